@@ -1,0 +1,1 @@
+"""Speed beside the peers. Each module is one group of cases and yields `Timing` rows from `run()`."""

@@ -1,0 +1,1 @@
+"""Regression that uses what is already known about a network."""

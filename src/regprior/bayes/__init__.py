@@ -1,0 +1,1 @@
+"""Gaussian network models, optimal Bayesian regression and robust filters."""

@@ -1,0 +1,56 @@
+"""The `regprior` command. Only the chosen command's module is imported, which keeps start-up short."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from regprior.errors import RegpriorError
+
+# Each names a module here with `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "demo": "Run both jobs on simulated data with a known answer",
+    "check": "Show how the inputs would be read, without fitting",
+    "infer": "Infer a gene regulatory network",
+    "validate": "Cross-validate methods on your own prior",
+    "score": "Compare ranked edges with a reference network",
+    "explain": "Show a gene's best regulators and targets, or why it is absent",
+    "export": "Write a run's network for another tool",
+    "evidence": "Turn interactions, time series or knockouts into a prior",
+    "regress": "Predict an outcome from few samples with a network prior",
+}
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(import_module("regprior").__version__)
+        parser.exit()
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = sys.argv[1:] if words is None else list(words)
+    parser = argparse.ArgumentParser(
+        prog="regprior", description="Regression that uses what is already known about a network."
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=f"{summary}.")
+            if words[:1] == [name]:
+                module = import_module(f"regprior.cli.{name}")
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        arguments = parser.parse_args(words or ["--help"])
+        arguments.run(arguments)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (RegpriorError, OSError) as error:
+        print(f"regprior: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("regprior: stopped. Run the same command to go on.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Runs a method over blocks of targets: seeds, threads, Dask and checkpoints."""

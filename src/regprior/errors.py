@@ -1,0 +1,18 @@
+"""The errors that users see as one message, without a traceback."""
+
+from collections.abc import Iterable
+
+
+class RegpriorError(Exception):
+    """A run cannot go on. The message names the cause and the remedy."""
+
+
+class InputError(RegpriorError, ValueError):
+    """A file, table or option cannot be used as given."""
+
+
+def some(names: Iterable[object], limit: int = 4) -> str:
+    """Quote the first few names for a message."""
+    listed = list(names)
+    shown = ", ".join(repr(str(name)) for name in listed[:limit])
+    return f"{shown} and {len(listed) - limit:,} more" if len(listed) > limit else shown

@@ -1,0 +1,1 @@
+"""Curves, hold-outs, baselines and false-discovery rates."""

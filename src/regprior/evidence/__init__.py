@@ -1,0 +1,1 @@
+"""Interactions, time series and knockouts turned into weighted priors."""

@@ -1,0 +1,1 @@
+"""Networks and expression with a known answer."""

@@ -33,6 +33,7 @@ class Method(ABC):
     """
 
     name: ClassVar[str]
+    gives_probabilities: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for item in fields(self):

@@ -1,0 +1,174 @@
+"""Inferring a network: from the user's inputs to a Result and a run folder."""
+
+import platform
+import shutil
+from dataclasses import asdict
+from importlib.metadata import version
+from inspect import signature
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from regprior.api.inputs import load_problem
+from regprior.data.arrays import Array
+from regprior.data.problem import Problem
+from regprior.data.result import Result
+from regprior.data.scores import Scores
+from regprior.engine.cluster import connected
+from regprior.engine.forecast import require_memory
+from regprior.engine.pool import default_threads
+from regprior.engine.ranking import ranked_edges
+from regprior.engine.run import run_method
+from regprior.errors import InputError
+from regprior.evaluate.fdr import false_discovery_rates, shuffled
+from regprior.io.atomic import require_free
+from regprior.io.run import MARKER, write_run
+from regprior.methods.table import DEFAULT_METHOD, make_method
+from regprior.prepare.activity import estimate_activities
+
+DEFAULT_TOP = 100_000
+DEFAULT_PERMUTATIONS = 3
+
+
+def infer(
+    expression: Any,
+    *,
+    method: str = DEFAULT_METHOD,
+    output: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    top: int | str | None = None,
+    min_precision: float | None = None,
+    fdr: float | None = None,
+    permutations: int = DEFAULT_PERMUTATIONS,
+    seed: int = 0,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Result:
+    """Rank the edges from regulators to targets.
+
+    Args:
+        expression: A path, DataFrame, AnnData, or a matrix together with `genes=`.
+        method: fusion, bbsr, elastic-net, genie3, irafnet, boost or clr.
+        output: A run folder to write. With one, an interrupted run resumes from its checkpoints.
+        overwrite: Whether to replace an earlier run in `output`.
+        top: How many edges to keep, or "all". The default is 100,000, or all that pass another cut.
+        min_precision: Keep the best edges down to this expected precision; needs fusion and a prior.
+        fdr: Keep the edges with at most this false-discovery rate, from `permutations` shuffled reruns.
+        seed: Decides the result, whatever the threads or the cluster.
+        threads: The default is every core that the process may use.
+        scheduler: A Dask scheduler's address; `client` takes an open client in its place.
+        progress: Whether to show progress and the time left.
+        **options: Inputs (`regulators`, `prior`, `samples`, `targets` and the other keywords of
+            `regprior.check`) and the method's parameters (such as `bootstraps` or `trees`).
+    """
+    inputs, parameters = split_options(options)
+    chosen = make_method(method, **parameters)
+    threads = checked_threads(threads, seed)
+    limit = _edge_limit(top, cut=min_precision is not None or fdr is not None)
+    for name, share in (("--min-precision", min_precision), ("--fdr", fdr)):
+        if share is not None and not 0 < share < 1:
+            raise InputError(f"{name} is {share}; give a share between 0 and 1.")
+    if permutations < 1:
+        raise InputError(f"--permutations is {permutations}; give at least 1.")
+    folder = None if output is None else Path(output)
+    if folder:
+        require_free(folder, overwrite, MARKER)
+    problem, record = load_problem(expression, unmeasured_regulators=chosen.estimates_activity, **inputs)
+    if min_precision is not None and not (chosen.gives_probabilities and problem.priors):
+        raise InputError("--min-precision needs --method fusion and a --prior. Without them, use --fdr.")
+    require_memory(problem, chosen, threads, limit)
+
+    checkpoints = folder and Path(f"{folder.resolve()}.regprior-checkpoint")
+    with connected(scheduler, client) as cluster:
+
+        def run(stage: Problem, label: str) -> Scores:
+            saved = checkpoints and checkpoints / label
+            return run_method(stage, chosen, seed, threads, cluster, saved, label if progress else None)
+
+        scores = run(problem, "fitting")
+        keep, columns = np.ones(scores.values.shape, bool), {}
+        if min_precision is not None:
+            keep &= _reaching_precision(scores, min_precision)
+        if fdr is not None:
+            nulls = (run(shuffled(problem, seed, n), f"permutation-{n + 1}") for n in range(permutations))
+            columns["fdr"] = false_discovery_rates(problem, scores, nulls)
+            keep &= columns["fdr"] <= fdr
+
+    with threadpool_limits(1):
+        activities = estimate_activities(problem)
+    record |= {
+        "method": method,
+        "parameters": asdict(chosen) | {"tau": problem.design.tau},
+        "seed": seed,
+        "top": limit or "all",
+        "min_precision": min_precision,
+        "fdr": fdr,
+        "permutations": fdr and permutations,
+        "versions": package_versions(),
+        "findings": scores.findings,
+        "regulators": problem.regulators.tolist(),
+    }
+    if len(problem.targets) < len(problem.genes):
+        record["targets"] = problem.genes[problem.targets].tolist()
+    result = Result(
+        edges=ranked_edges(problem, scores, limit, keep, **columns),
+        activities=pd.DataFrame(activities, problem.sample_names, problem.regulators, copy=False),
+        genes=problem.genes,
+        record=record,
+    )
+    if folder and checkpoints:
+        write_run(result, folder, overwrite)
+        shutil.rmtree(checkpoints, ignore_errors=True)
+    return result
+
+
+def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords that describe inputs, and the rest."""
+    inputs = {key: value for key, value in options.items() if key in signature(load_problem).parameters}
+    return inputs, {key: value for key, value in options.items() if key not in inputs}
+
+
+def checked_threads(threads: int | None, seed: int) -> int:
+    """The thread count to use, once it and the seed are known to be valid."""
+    if seed < 0:
+        raise InputError(f"--seed is {seed}; give 0 or more.")
+    if threads is not None and threads < 1:
+        raise InputError(f"--threads is {threads}; give at least 1.")
+    return threads or default_threads()
+
+
+def package_versions() -> dict[str, str]:
+    """The software that can change a result."""
+    packages = ("regprior", "numpy", "scipy", "numba", "pandas")
+    return {"python": platform.python_version()} | {name: version(name) for name in packages}
+
+
+def _edge_limit(top: int | str | None, cut: bool) -> int | None:
+    if top is None:
+        return None if cut else DEFAULT_TOP
+    if top == "all":
+        return None
+    if not str(top).isdecimal() or int(top) < 1:
+        raise InputError(f"--top is {top!r}; give a whole number above 0, or 'all'.")
+    return int(top)
+
+
+def _reaching_precision(scores: Scores, precision: float) -> Array:
+    """Marks the longest list of best edges whose mean probability is at least `precision`."""
+    if scores.probabilities is None:
+        raise InputError(
+            "The data does not support the prior well enough to give probabilities, so --min-precision "
+            "has nothing to cut by. Leave it out, or use --fdr."
+        )
+    order = np.argsort(-scores.values, axis=None, kind="stable")
+    surplus = np.cumsum(scores.probabilities.ravel()[order] - np.float64(precision))
+    keep = np.zeros(scores.values.shape, bool)
+    keep.flat[order[: np.flatnonzero(surplus >= 0).max(initial=-1) + 1]] = True
+    return keep

@@ -1,0 +1,60 @@
+"""Time and memory, estimated before any work starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+from scipy import sparse
+
+from regprior.data.problem import Problem
+from regprior.errors import InputError
+from regprior.methods.base import Method
+
+_BYTES_PER_PAIR = 24  # scores, signs and the working copies that rank them
+_BYTES_PER_EDGE = 60  # a row of the result and its text
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Peak memory, of which the expression matrix already takes `held_bytes`, and wall time."""
+
+    bytes: float
+    held_bytes: float
+    seconds: float
+
+
+def forecast(problem: Problem, method: Method, threads: int, edges: int | None = 0) -> Forecast:
+    """`edges` is how many the result keeps; None is all."""
+    cost, values = method.cost(problem), problem.expression
+    held = values.data.nbytes + values.indices.nbytes if sparse.issparse(values) else values.nbytes
+    pairs = len(problem.regulators) * len(problem.targets)
+    activities = 8 * len(problem.regulators) * len(problem.sample_names)
+    result = _BYTES_PER_PAIR * pairs + _BYTES_PER_EDGE * (pairs if edges is None else min(edges, pairs))
+    needed = held + cost.shared_bytes + threads * cost.thread_bytes + activities + result
+    return Forecast(needed, held, cost.cpu_seconds / threads)
+
+
+def free_bytes() -> float:
+    """Memory that this process may still take. SLURM and containers set their limits by control group."""
+    free = float(psutil.virtual_memory().available)
+    membership = Path("/proc/self/cgroup")
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, name = line.split(":", 2)
+        group = Path("/sys/fs/cgroup", controllers, name.lstrip("/"))
+        for folder in (group, *group.parents):
+            for file in (folder / "memory.max", folder / "memory.limit_in_bytes"):
+                if file.exists() and (limit := file.read_text().strip()).isdigit():
+                    free = min(free, int(limit) - psutil.Process().memory_info().rss)
+    return free
+
+
+def require_memory(problem: Problem, method: Method, threads: int, edges: int | None = 0) -> None:
+    """Refuse a job that cannot fit, before it has cost any time."""
+    estimate, free = forecast(problem, method, threads, edges), free_bytes()
+    if estimate.bytes - estimate.held_bytes > free:
+        raise InputError(
+            f"{method.name} on {len(problem.sample_names):,} samples, {len(problem.regulators):,} regulators "
+            f"and {len(problem.targets):,} targets needs about {estimate.bytes / 1e9:,.1f} GB, and "
+            f"{(free + estimate.held_bytes) / 1e9:,.1f} GB is free. List fewer genes with --regulators or "
+            "--targets, lower --top or --threads, or use a machine with more memory."
+        )

@@ -1,0 +1,92 @@
+"""Vector steps of the split search, which judge sixteen candidate columns at once.
+
+They are written in LLVM's portable vector types, because numba does not vectorise loops this short.
+Each takes `keys`, a C-ordered int64 array with one lane per candidate. From its top bit down, a key holds a
+row's rank in that candidate, the row's weight (8 bits) and its weighted, centred response (a float32).
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 16
+WEIGHT_SHIFT = 32
+RANK_SHIFT = 40
+LAST_RANK = (1 << 23) - 1
+PADDING = LAST_RANK << RANK_SHIFT  # sorts last and weighs nothing
+
+_KEYS, _INTEGERS, _FLOATS = (
+    ir.VectorType(element, LANES) for element in (ir.IntType(64), ir.IntType(32), ir.FloatType())
+)
+
+
+def _vectors(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
+
+
+def _filled(vector: Any, value: float) -> Any:
+    return ir.Constant(vector, [value] * LANES)
+
+
+@intrinsic
+def order_pair(typing: Any, keys: Any, first: Any, second: Any) -> Any:
+    """In every lane, leave the smaller of two keys at position `first` and the larger at `second`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = _vectors(context, builder, keys, arguments[0], _KEYS)
+        places = [builder.gep(start, [position]) for position in arguments[1:]]
+        one, other = (builder.load(place, align=8) for place in places)
+        ordered = builder.icmp_signed("<", one, other)
+        builder.store(builder.select(ordered, one, other), places[0], align=8)
+        builder.store(builder.select(ordered, other, one), places[1], align=8)
+
+    return types.void(keys, types.int64, types.int64), generate
+
+
+@intrinsic
+def best_cuts(typing: Any, keys: Any, count: Any, total: Any, merits: Any, cuts: Any) -> Any:
+    """Walk `count` sorted keys, which padding follows, and write each lane's best merit and its rank.
+
+    A cut with response sum s and weight w before it has merit s² / (w·(total − w)). No cut gives −1.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = _vectors(context, builder, keys, arguments[0], _KEYS)
+        zero, lane_zero = _filled(_FLOATS, 0), _filled(_INTEGERS, 0)
+        whole = builder.insert_element(zero, arguments[2], ir.IntType(32)(0))
+        whole = builder.shuffle_vector(whole, whole, lane_zero)
+        sums, weights, best, cut = (
+            cgutils.alloca_once_value(builder, value)
+            for value in (zero, zero, _filled(_FLOATS, -1), lane_zero)
+        )
+
+        def field(key: Any, shift: int) -> Any:
+            return builder.trunc(builder.lshr(key, _filled(_KEYS, shift)), _INTEGERS)
+
+        def add(running: Any, value: Any) -> Any:
+            builder.store(builder.fadd(builder.load(running), value), running)
+            return builder.load(running)
+
+        with cgutils.for_range(builder, arguments[1]) as loop:
+            key, following = (
+                builder.load(builder.gep(start, [position]), align=8)
+                for position in (loop.index, builder.add(loop.index, loop.index.type(1)))
+            )
+            rank = field(key, RANK_SHIFT)
+            response = add(sums, builder.bitcast(field(key, 0), _FLOATS))
+            own_weight = builder.and_(field(key, WEIGHT_SHIFT), _filled(_INTEGERS, 255))
+            weight = add(weights, builder.sitofp(own_weight, _FLOATS))
+            balance = builder.fmul(weight, builder.fsub(whole, weight))
+            merit = builder.fdiv(builder.fmul(response, response), balance)
+            untied = builder.icmp_signed("!=", rank, field(following, RANK_SHIFT))
+            allowed = builder.and_(untied, builder.fcmp_ordered(">", balance, zero))
+            better = builder.and_(allowed, builder.fcmp_ordered(">", merit, builder.load(best)))
+            builder.store(builder.select(better, merit, builder.load(best)), best)
+            builder.store(builder.select(better, rank, builder.load(cut)), cut)
+        builder.store(builder.load(best), _vectors(context, builder, merits, arguments[3], _FLOATS), align=4)
+        builder.store(builder.load(cut), _vectors(context, builder, cuts, arguments[4], _INTEGERS), align=4)
+
+    return types.void(keys, types.int64, types.float32, merits, cuts), generate

@@ -1,0 +1,45 @@
+"""Stochastic gradient boosting for each target, with the settings of GRNBoost2 (Moerman et al. 2019)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regprior.data.arrays import Array
+from regprior.data.problem import Problem
+from regprior.kernels.tree_arrays import Ranks, Urns, Workspace
+from regprior.kernels.trees import grow_boosted
+from regprior.methods.base import parameter
+from regprior.methods.trees import TreeMethod
+
+MOST_TREES = 5000
+STOPPING_WINDOW = 25
+
+
+@dataclass(frozen=True)
+class Boost(TreeMethod):
+    """Boosted shallow trees, added for as long as they help on the rows that they did not see."""
+
+    name = "boost"
+
+    trees: int | None = parameter(None, "trees for each target; by default, as many as help", low=1)
+    learning_rate: float = parameter(0.01, "share of each tree's prediction that is kept", low=1e-6, high=1)
+    depth: int = parameter(3, "levels of splits in a tree", low=1)
+    row_share: float = parameter(0.9, "share of the samples that each tree sees", low=0.01, high=1)
+    candidate_share: float = parameter(0.1, "share of the regulators tried at a split", low=0, high=1)
+    prior_share: float = parameter(0.5, "share of the candidate draws that follow a prior", low=0, high=0.95)
+
+    def candidate_count(self, regulators: int) -> int:
+        return max(1, int(self.candidate_share * regulators))
+
+    def prior_odds(self) -> float:
+        return self.prior_share / (1 - self.prior_share)
+
+    def passes(self, problem: Problem) -> float:
+        return (self.trees or min(3 / self.learning_rate, MOST_TREES)) * self.depth
+
+    def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
+        left_out = len(response) - max(1, int(self.row_share * len(response)))
+        window = np.zeros(0 if self.trees else STOPPING_WINDOW)
+        settings = (self.trees or MOST_TREES, self.depth, float(self.learning_rate), left_out)
+        trees = grow_boosted(ranks, urns, work, response.copy(), *settings, window, gains)
+        return gains * (trees / gains.sum()) if gains.any() else gains

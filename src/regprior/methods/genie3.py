@@ -1,0 +1,32 @@
+"""GENIE3: a random forest for each target (Huynh-Thu et al. 2010)."""
+
+from dataclasses import dataclass
+from math import isqrt, log2
+
+from scipy import sparse
+
+from regprior.data.arrays import Array
+from regprior.data.problem import Problem
+from regprior.kernels.tree_arrays import Ranks, Urns, Workspace
+from regprior.kernels.trees import grow_forest
+from regprior.methods.base import parameter
+from regprior.methods.trees import TreeMethod
+
+
+@dataclass(frozen=True)
+class Genie3(TreeMethod):
+    """Random forests; an edge scores the share of the target's variance that its splits remove."""
+
+    name = "genie3"
+
+    trees: int = parameter(1000, "trees for each target", low=1)
+
+    def candidate_count(self, regulators: int) -> int:
+        return isqrt(regulators)
+
+    def passes(self, problem: Problem) -> float:
+        return self.trees * log2(len(problem.design)) * (30 if sparse.issparse(problem.expression) else 1)
+
+    def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
+        grow_forest(ranks, urns, work, response, self.trees, gains)
+        return gains / (self.trees * len(response))

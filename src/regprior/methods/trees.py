@@ -1,0 +1,100 @@
+"""What the tree methods share: ranked inputs, the drawing of candidates, and signs."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from regprior.data.arrays import Array, Matrix
+from regprior.data.problem import Problem
+from regprior.data.scores import Scores
+from regprior.kernels.tree_arrays import Ranks, Urns, Workspace, make_workspace, rank_inputs
+from regprior.methods.base import Cost, Method
+from regprior.prepare.design import along_design, regulator_expression, responses
+from regprior.prepare.matrix import dense
+
+_TICKETS = 8  # what each regulator holds in a prior's urn before the prior adds more
+
+
+@dataclass(frozen=True, eq=False)
+class RankedProblem:
+    """The state that all targets share."""
+
+    problem: Problem
+    inputs: Matrix
+    ranks: Ranks
+    varying: Array  # the regulators that can split anything
+
+
+@dataclass(frozen=True)
+class TreeMethod(Method):
+    """Predicts each target from the regulators' expression, and scores them by their splits."""
+
+    @abstractmethod
+    def candidate_count(self, regulators: int) -> int:
+        """How many of so many regulators a node tries."""
+
+    @abstractmethod
+    def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
+        """Score the regulators of one standardised response; `gains` is a zero for each."""
+
+    @abstractmethod
+    def passes(self, problem: Problem) -> float:
+        """Roughly how many times one target's trees read a candidate column."""
+
+    def prior_odds(self) -> float:
+        """Draws that follow a prior for each draw that ignores it."""
+        return 0.0
+
+    def cost(self, problem: Problem) -> Cost:
+        rows, regulators = len(problem.design), len(problem.regulators)
+        values = rows * regulators * problem.expression.size / np.prod(problem.expression.shape)
+        candidates = self.candidate_count(regulators)
+        visits = self.passes(problem) * (candidates * values / regulators + 3 * rows)
+        return Cost(
+            48 * values, 80 * rows + 16 * candidates * min(rows, 8192), 1e-9 * visits * len(problem.targets)
+        )
+
+    def prepare(self, problem: Problem) -> RankedProblem:
+        inputs = along_design(regulator_expression(problem), problem.design, 0.0)
+        varying = np.flatnonzero(dense(inputs.max(axis=0)) > dense(inputs.min(axis=0)))
+        return RankedProblem(problem, inputs, rank_inputs(inputs), varying)
+
+    def fit(self, state: RankedProblem, targets: Array, seeds: Array) -> Scores:
+        problem = state.problem
+        rows, regulators = state.inputs.shape
+        values = np.zeros((regulators, len(targets)), np.float32)
+        signs = np.zeros(values.shape, np.int8)
+        work = make_workspace(state.ranks, rows, self.candidate_count(regulators))
+        block = responses(problem, targets)
+        for index, (target, seed) in enumerate(zip(targets, seeds, strict=True)):
+            response = dense(block[:, [index]]).ravel().astype(np.float64)
+            allowed = state.varying[problem.regulator_genes[state.varying] != target]
+            if not len(allowed) or np.ptp(response) == 0:
+                continue
+            response = (response - response.mean()) / response.std()
+            work.random[0] = seed
+            urns = self._urns(problem, target, allowed)
+            values[:, index] = self.importances(state.ranks, urns, work, response, np.zeros(regulators))
+            signs[allowed, index] = np.sign(response.astype(np.float32) @ state.inputs)[allowed]
+        return Scores(values, signs)
+
+    def _urns(self, problem: Problem, target: int, allowed: Array) -> Urns:
+        """One urn for each prior that lists a regulator of the target, or else one fair urn."""
+        urns = []
+        for prior in problem.priors if self.prior_odds() else ():
+            weights = _column(prior.weights, target)[allowed]
+            if weights.any():
+                extra = self.prior_odds() * _TICKETS * weights / weights.mean()
+                urns.append(np.repeat(allowed, _TICKETS + np.rint(extra).astype(int)))
+        urns = urns or [allowed]
+        starts = np.cumsum([0, *map(len, urns)]).astype(np.uint32)
+        return Urns(
+            starts, np.concatenate(urns).astype(np.uint32), len(allowed), self.candidate_count(len(allowed))
+        )
+
+
+def _column(matrix: sparse.csc_array, column: int) -> Array:
+    entries = slice(*matrix.indptr[column : column + 2])
+    return np.bincount(matrix.indices[entries], matrix.data[entries], matrix.shape[0])

@@ -63,10 +63,13 @@ def along_design(values: Matrix, design: Design, reach: float) -> Matrix:
     if len(design) == values.shape[0] and not design.step.any():
         return values
     step = (reach * design.step).astype(values.dtype)
+    if not sparse.issparse(values):
+        mixed, moving = values.T.take(design.before, axis=1), np.flatnonzero(step)
+        mixed[:, moving] += step[moving] * (values.T.take(design.after[moving], axis=1) - mixed[:, moving])
+        return mixed.T
     positions = (np.tile(np.arange(len(design)), 2), np.concatenate([design.before, design.after]))
     mixing = sparse.csr_array((np.concatenate([1 - step, step]), positions), (len(design), values.shape[0]))
-    mixed = mixing @ values
-    return mixed.tocsc() if sparse.issparse(mixed) else np.asfortranarray(mixed)
+    return (mixing @ values).tocsc()
 
 
 def responses(problem: Problem, genes: Array) -> Matrix:

@@ -1,0 +1,32 @@
+"""Bayesian best subset regression (Greenfield, Hafemeister and Bonneau 2013)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma
+
+from regprior.data.arrays import Array, Matrix
+from regprior.kernels.subsets import best_subsets
+from regprior.methods.base import parameter
+from regprior.methods.gram import correlations, signed_confidences
+from regprior.methods.linear import Candidates, LinearMethod, Resample
+
+
+@dataclass(frozen=True)
+class Bbsr(LinearMethod):
+    """The subset of a target's candidates with the lowest expected BIC, under a g-prior for each edge."""
+
+    g: float = parameter(2.0, "trust in the prior: its edges get g and all others 1/g", low=1, high=1000)
+
+    name = "bbsr"
+    seconds_per_target = 3e-5
+
+    def regress(self, state: Resample, values: Matrix, candidates: Candidates) -> Array:
+        matrices, _ = correlations(state.grams[0].gather(values, candidates.predictors))
+        g = (self.g if state.inputs.strengths.nnz else 1.0) ** (2 * candidates.strengths - 1)
+        return signed_confidences(matrices, select(matrices, candidates.counts, g, values.shape[0]))
+
+
+def select(matrices: Array, counts: Array, g: Array, rows: int) -> Array:
+    """Mark each target's best subset, given its candidates' correlations."""
+    return best_subsets(matrices, counts, g, rows, 2 * np.exp(digamma(rows / 2)) / max(rows - 1, 1))

@@ -1,0 +1,76 @@
+"""The modified elastic net (Greenfield, Hafemeister and Bonneau 2013)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regprior.data.arrays import Array, Matrix
+from regprior.data.problem import Problem
+from regprior.kernels.descent import descend, validation_errors
+from regprior.methods.base import parameter
+from regprior.methods.gram import correlations, means, scatter, signed_confidences
+from regprior.methods.linear import Candidates, LinearMethod, Resample
+
+FOLDS = 5
+MIXINGS = (1.0, 0.5, 0.1)
+PATH = np.linspace(0, 1, 20)
+DEPTH = 0.01  # the smallest penalty, as a share of the one at which a predictor enters without a prior
+TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class ElasticNet(LinearMethod):
+    """An elastic net whose L1 penalty is lighter on prior edges, tuned by cross-validation."""
+
+    theta: float = parameter(
+        0.3, "the L1 penalty on prior edges, as a share of the others'", low=1e-3, high=1
+    )
+    mixing: float | None = parameter(
+        None, "from 0 for ridge to 1 for lasso; chosen by cross-validation unless given", low=0, high=1
+    )
+
+    name = "elastic-net"
+    seconds_per_target = 5e-4
+
+    def folds(self, problem: Problem, copies: Array) -> list[Array]:
+        """A sample's bootstrap copies stay together, or validation would reward memorising them."""
+        samples, sample_of = np.unique(problem.design.before[copies > 0], return_inverse=True)
+        fold_of = np.full(len(copies), -1)
+        fold_of[copies > 0] = np.random.default_rng(0).permutation(len(samples))[sample_of] % FOLDS
+        return [copies * (fold_of == fold) for fold in range(fold_of.max() + 1)]
+
+    def regress(self, state: Resample, values: Matrix, candidates: Candidates) -> Array:
+        chosen = np.zeros(candidates.predictors.shape, bool)
+        if len(state.grams) < 2:  # one distinct sample shows nothing
+            return chosen * 0.0
+        folds = np.stack([gram.gather(values, candidates.predictors) for gram in state.grams], axis=1)
+        matrices, factors = correlations(folds.sum(axis=1))
+        others = folds.sum(axis=1, keepdims=True) - folds
+        training, held_out = (scatter(part, means(others)) * factors[:, None] for part in (others, folds))
+        mixings = np.array(MIXINGS if self.mixing is None else [self.mixing], float)
+        for target, count in enumerate(candidates.counts):
+            theta = self.theta ** candidates.strengths[target, :count]
+            slopes = tuned_fit(matrices[target], training[target], held_out[target], theta, mixings)
+            chosen[target, :count] = slopes != 0
+        return signed_confidences(matrices, chosen)
+
+
+def penalty_grid(matrix: Array, theta: Array, mixings: Array) -> Array:
+    """Mixings by penalties, falling geometrically from where no predictor enters."""
+    pulls = np.abs(matrix[: len(theta), -1])
+    top, bottom = (1 + 1e-9) * (pulls / theta).max(initial=0), DEPTH * pulls.max(initial=0)
+    return top ** (1 - PATH) * bottom**PATH / np.maximum(mixings[:, None], DEPTH)
+
+
+def tuned_fit(matrix: Array, training: Array, held_out: Array, theta: Array, mixings: Array) -> Array:
+    """Coefficients at the largest penalty within one standard error of the best, for the best mixing."""
+    penalties = penalty_grid(matrix, theta, mixings)
+    errors = validation_errors(training, held_out, theta, penalties, mixings, TOLERANCE)
+    mean, each = errors.mean(axis=0), np.arange(len(mixings))
+    lowest = mean.argmin(axis=1)
+    limits = mean[each, lowest] + errors[:, each, lowest].std(axis=0) / np.sqrt(len(errors) - 1)
+    steps = (mean <= limits[:, None]).argmax(axis=1)
+    best = mean[each, steps].argmin()
+    path = np.empty((steps[best] + 1, len(theta)))
+    descend(matrix, theta, penalties[best, : len(path)], mixings[best], TOLERANCE, path)
+    return path[-1]

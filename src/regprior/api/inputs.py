@@ -1,0 +1,283 @@
+"""From the user's inputs to a Problem, with a record of how each was read."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regprior.data.arrays import Array
+from regprior.data.expression import Expression
+from regprior.data.network import Network
+from regprior.data.problem import Prior, Problem
+from regprior.data.samples import PERTURBATION_KINDS, Samples
+from regprior.errors import InputError, some
+from regprior.io.expression import labels_of, orient, read_expression_grid
+from regprior.io.names import read_id_map, read_names
+from regprior.io.network import read_network_and_form
+from regprior.io.provenance import describe
+from regprior.io.samples import SampleTable, match_samples, read_sample_table
+from regprior.prepare import alignment, cleaning
+from regprior.prepare.design import build_design
+from regprior.prepare.ledger import Ledger, counted
+from regprior.prepare.names import Speller, translate
+from regprior.prepare.normalise import NORMALISATIONS, choose_normalisation, normalise_in_place
+
+MIN_SAMPLES = 4
+
+
+def load_problem(
+    expression: Any,
+    *,
+    regulators: Any = None,
+    prior: Any = None,
+    samples: Any = None,
+    targets: Any = None,
+    unmeasured_regulators: bool = True,
+    id_map: Any = None,
+    genes: Any = None,
+    layer: str | None = None,
+    gene_column: str | None = None,
+    genes_in: str | None = None,
+    normalise: str = "auto",
+    min_cells: int | None = None,
+    tau: float | None = None,
+    min_gap: float | None = None,
+    max_gap: float | None = None,
+) -> tuple[Problem, dict[str, Any]]:
+    """Read, clean and align the inputs. The record lists them, and every change and omission.
+
+    `genes` names the genes of a bare matrix. `min_cells` defaults to 1% of the samples.
+    `unmeasured_regulators` keeps a regulator that has prior targets but no expression.
+    """
+    if normalise not in NORMALISATIONS:
+        raise InputError(f"normalise is {normalise!r}. Choose among {some(NORMALISATIONS)}.")
+    if min_cells is not None and min_cells < 0:
+        raise InputError(f"min_cells is {min_cells}; give at least 0.")
+    ledger = Ledger()
+    listed = [] if regulators is None else read_names(regulators)
+    wanted = [] if targets is None else read_names(targets)
+    mapping = {} if id_map is None else read_id_map(id_map)
+    table = None if samples is None else read_sample_table(samples)
+    grid = read_expression_grid(expression, layer, genes)
+    labels = labels_of(grid) | mapping.keys()
+    sources = _prior_sources(prior)
+    networks = [read_network_and_form(source, listed, labels) for source in sources.values()]
+    ends = (network.edges[end].unique() for network, _ in networks for end in ("regulator", "target"))
+    known = {*listed, *wanted, *mapping}.union(*ends)
+    data, form = orient(grid, known, table.names if table else (), genes_in, gene_column)
+    del grid  # each step below lets go of the matrix before it, so that at most two are held
+    data = replace(
+        data, values=cleaning.stored(data.values, copy=not isinstance(expression, str | os.PathLike))
+    )
+
+    inputs = [describe("expression", expression, form, (data.values, data.genes))]
+    for role, source, names in (
+        ("regulators", regulators, listed),
+        ("targets", targets, wanted),
+        ("id map", id_map, mapping.items()),
+    ):
+        if source is not None:
+            inputs.append(describe(role, source, counted(len(names), "name"), (names,)))
+    if table is not None:
+        inputs.append(describe("samples", samples, table.form, (table.frame.astype(str),)))
+    for source, (network, form) in zip(sources.values(), networks, strict=True):
+        inputs.append(describe("prior", source, form, (network.edges,)))
+
+    data = _translated(data, mapping, ledger)
+    measured = data.genes.unique()
+    _require_samples(data)
+    annotations = _annotations(data, table, ledger)
+    data = cleaning.drop_unusable(data, ledger)
+    data, annotations = _without_empty_samples(data, annotations, ledger)
+    _require_samples(data)
+    how = choose_normalisation(data, normalise, ledger)
+    cleaning.fill_missing(data, ledger)
+    data = cleaning.merge_duplicates(data, how == "counts", ledger)
+    reasons = cleaning.uninformative(data.values, min_cells)
+    normalise_in_place(data.values, how, ledger)
+    if how != "none":
+        reasons["constant"] |= cleaning.uninformative(data.values, 0)["constant"]
+    data = cleaning.keep_genes(data, reasons, ledger)
+
+    speller = Speller(measured, mapping)
+    candidates = speller.spell(listed, learn=True).unique()
+    named = _named_priors(sources, [network for network, _ in networks])
+    chosen, priors = _regulators_and_priors(
+        candidates,
+        _label(regulators, "the regulator list"),
+        named,
+        data,
+        measured,
+        speller,
+        unmeasured_regulators,
+        ledger,
+    )
+    columns = np.arange(len(data.genes))
+    if wanted:
+        columns = alignment.choose_targets(
+            speller.spell(wanted), data.genes, _label(targets, "the target list"), ledger
+        )
+    perturbed = speller.spell(annotations.perturbations["gene"])
+    ledger.drop("perturbed gene", "no usable expression", perturbed.difference(data.genes))
+    annotations = replace(annotations, perturbations=annotations.perturbations.assign(gene=perturbed))
+    if speller.respelled:
+        examples = some((f"{given} as {name}" for given, name in speller.respelled.items()), 3)
+        ledger.notes.append(
+            f"Matched {counted(len(speller.respelled), 'name')} in another letter case: {examples}."
+        )
+
+    count = data.values.shape[0]
+    problem = Problem(
+        expression=data.values,
+        genes=data.genes,
+        sample_names=_sample_names(data),
+        samples=annotations,
+        design=build_design(count, annotations.links, tau, min_gap, max_gap),
+        regulators=chosen,
+        regulator_genes=data.genes.get_indexer(chosen),
+        targets=columns,
+        priors=priors,
+    )
+    return problem, {
+        "inputs": inputs,
+        "shape": _shape(problem),
+        "normalisation": how,
+        "notes": ledger.notes,
+        "priors": [
+            {"name": aligned.name, "edges_read": len(network.edges), "edges_used": int(aligned.weights.nnz)}
+            for aligned, (network, _) in zip(priors, networks, strict=True)
+        ],
+        "dropped": ledger.dropped,
+    }
+
+
+def _label(source: Any, otherwise: str) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
+
+
+def _prior_sources(prior: Any) -> dict[Any, Any]:
+    """Each prior under its name if a dict gave one, or else under its position."""
+    if isinstance(prior, dict):
+        return {str(name): source for name, source in prior.items()}
+    several = isinstance(prior, list | tuple) and not any(isinstance(item, tuple) for item in prior)
+    return dict(enumerate(prior if several else [] if prior is None else [prior]))
+
+
+def _named_priors(sources: dict[Any, Any], networks: list[Network]) -> dict[str, tuple[Network, str]]:
+    """Each network, and what messages call it, under a distinct name."""
+    named: dict[str, tuple[Network, str]] = {}
+    for (key, source), network in zip(sources.items(), networks, strict=True):
+        stem = key if isinstance(key, str) else "prior" if network.name == "network" else network.name
+        name, copy = stem, 1
+        while name in named:
+            name = f"{stem}-{(copy := copy + 1)}"
+        named[name] = network, _label(source, "the prior" if name == "prior" else f"the prior {name!r}")
+    return named
+
+
+def _translated(data: Expression, mapping: dict[str, str], ledger: Ledger) -> Expression:
+    genes = translate(data.genes, mapping)
+    if mapping:
+        ledger.notes.append(
+            f"Renamed {(genes != data.genes).sum():,} of {counted(len(genes), 'gene')} by the id map."
+        )
+    return replace(data, genes=genes)
+
+
+def _require_samples(data: Expression) -> None:
+    if data.values.shape[0] < MIN_SAMPLES:
+        raise InputError(
+            f"{data.source} has too few samples: {data.values.shape[0]} with values. "
+            f"Give at least {MIN_SAMPLES}, or check --genes-in."
+        )
+
+
+def _sample_names(data: Expression) -> pd.Index:
+    numbered = (f"sample{number + 1}" for number in range(data.values.shape[0]))
+    return pd.Index(list(numbered), dtype=object) if data.samples is None else data.samples
+
+
+def _annotations(data: Expression, table: SampleTable | None, ledger: Ledger) -> Samples:
+    """The sample table, or else the columns of the same names that came with the matrix."""
+    count = data.values.shape[0]
+    if table is not None:
+        samples, notes = match_samples(table, data.samples, count)
+        ledger.notes += notes
+        return samples
+    if data.annotations is None:
+        return Samples()
+    present = {str(name).casefold(): name for name in data.annotations.columns}
+    used = [name for name in PERTURBATION_KINDS if name in present]
+    if "series" in present and "time" in present:
+        used += ["series", "time"]
+    elif "time" in present:
+        ledger.notes.append("Took the samples as steady states: they have a time but no series.")
+    if not used:
+        return Samples()
+    frame = data.annotations[[present[name] for name in (*used, "experiment") if name in present]]
+    ledger.notes.append(f"Used the sample annotations {some(used, 5)}.")
+    return match_samples(SampleTable(frame, data.source), None, count)[0]
+
+
+def _without_empty_samples(data: Expression, samples: Samples, ledger: Ledger) -> tuple[Expression, Samples]:
+    keep: Array = ~cleaning.empty_samples(data.values)
+    if keep.all():
+        return data, samples
+    names, rows = _sample_names(data), np.cumsum(keep) - 1
+    ledger.drop("sample", "all zero or missing", names[~keep])
+    links = samples.links[keep[samples.links["before"]] & keep[samples.links["after"]]]
+    perturbations = samples.perturbations[keep[samples.perturbations["sample"]]]
+    samples = Samples(
+        links.assign(before=rows[links["before"]], after=rows[links["after"]]),
+        perturbations.assign(sample=rows[perturbations["sample"]]),
+        None if samples.experiments is None else samples.experiments[keep],
+    )
+    return replace(data, values=cleaning.stored(data.values[keep], False), samples=names[keep]), samples
+
+
+def _regulators_and_priors(
+    listed: pd.Index,
+    list_source: str,
+    named: dict[str, tuple[Network, str]],
+    data: Expression,
+    measured: pd.Index,
+    speller: Speller,
+    unmeasured: bool,
+    ledger: Ledger,
+) -> tuple[pd.Index, tuple[Prior, ...]]:
+    tables = {name: alignment.respelled_edges(network, speller) for name, (network, _) in named.items()}
+    candidates, source = (
+        (listed, list_source) if len(listed) else (data.genes[: 0 if named else None], "the prior")
+    )
+    for name, edges in tables.items():
+        heads, tails = (pd.Index(edges[end].unique(), dtype=object) for end in ("regulator", "target"))
+        alignment.require_overlap(tails, "targets", measured, data.source, named[name][1])
+        ledger.drop("prior target", f"in {name}, with no usable expression", tails.difference(data.genes))
+        if len(listed):
+            alignment.require_overlap(heads, "regulators", listed, list_source, named[name][1])
+            ledger.drop(
+                "prior regulator", f"in {name}, but not in the regulator list", heads.difference(listed)
+            )
+        else:
+            candidates = candidates.union(heads)
+    directed = [edges for name, edges in tables.items() if named[name][0].directed or len(listed)]
+    chosen = alignment.choose_regulators(candidates, data.genes, directed, unmeasured, source, ledger)
+    return chosen, tuple(
+        alignment.align_prior(name, edges, chosen, data.genes, named[name][1])
+        for name, edges in tables.items()
+    )
+
+
+def _shape(problem: Problem) -> dict[str, Any]:
+    return {
+        "samples": len(problem.sample_names),
+        "genes": len(problem.genes),
+        "regulators": len(problem.regulators),
+        "unmeasured_regulators": int((problem.regulator_genes < 0).sum()),
+        "targets": len(problem.targets),
+        "time_pairs": int(np.count_nonzero(problem.design.step)),
+        "perturbed_samples": int(problem.samples.perturbations["sample"].nunique()),
+        "tau": problem.design.tau,
+    }

@@ -1,0 +1,93 @@
+"""The run folder: edges.tsv, activities.tsv, genes.txt and run.json."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from regprior.data.result import Result
+from regprior.errors import InputError
+from regprior.io.atomic import whole_folder
+from regprior.io.numbers import NumberParser
+from regprior.io.text import open_text, split, tidy
+from regprior.io.writing import write_matrix, write_names, write_table
+
+MARKER = "run.json"
+FORMAT_VERSION = 1
+_NAMES = pa.dictionary(pa.int32(), pa.string())
+_EDGE_TYPES = {
+    "regulator": _NAMES,
+    "target": _NAMES,
+    "score": pa.float32(),
+    "sign": pa.int8(),
+    "in_prior": pa.bool_(),
+}
+
+
+def write_run(
+    result: Result, folder: Path | str, overwrite: bool = False, extra_files: dict[str, str] | None = None
+) -> None:
+    """Write a result, and any `extra_files` by name, whole or not at all."""
+    with whole_folder(Path(folder), MARKER, overwrite) as staged:
+        write_table(result.edges, staged / "edges.tsv")
+        write_matrix(result.activities, staged / "activities.tsv", "sample")
+        write_names(result.genes, staged / "genes.txt")
+        record = {"format_version": FORMAT_VERSION} | result.record
+        text = json.dumps(record, indent=1, ensure_ascii=False, default=_plain)
+        for name, content in {**(extra_files or {}), MARKER: text + "\n"}.items():
+            (staged / name).write_text(content, encoding="utf-8")
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def read_run(folder: Path | str, activities: bool = True) -> Result:
+    """Read a run folder back. Without `activities`, which can be large, that table is left empty."""
+    folder = Path(folder)
+    if not (folder / MARKER).is_file():
+        raise InputError(f"{folder} holds no {MARKER}. Give the output folder of `regprior infer`.")
+    try:
+        record = json.loads((folder / MARKER).read_text(encoding="utf-8-sig"))
+        version = record["format_version"]
+        if version <= FORMAT_VERSION:
+            with open_text(folder / "genes.txt") as file:
+                genes = pd.Index([tidy(line) for line in file])
+            table = _read_activities(folder / "activities.tsv") if activities else pd.DataFrame()
+            return Result(_read_edges(folder / "edges.tsv"), table, genes, record)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder} is not as `regprior infer` wrote it ({error}). Run that again."
+        ) from error
+    raise InputError(
+        f"{folder} has format version {version}, and this regprior reads up to {FORMAT_VERSION}. Upgrade regprior."
+    )
+
+
+def _read_edges(path: Path) -> pd.DataFrame:
+    types = _EDGE_TYPES | {"probability": pa.float32(), "fdr": pa.float32()}
+    edges = pyarrow.csv.read_csv(
+        path,
+        parse_options=pyarrow.csv.ParseOptions(delimiter="\t"),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=types),
+    ).to_pandas()
+    if absent := [name for name in _EDGE_TYPES if name not in edges]:
+        raise ValueError(f"edges.tsv has no column {absent[0]!r}")
+    return edges.assign(**{end: edges[end].cat.rename_categories(tidy) for end in ("regulator", "target")})
+
+
+def _read_activities(path: Path) -> pd.DataFrame:
+    samples, rows, parser = [], [], NumberParser()
+    with open_text(path) as file:
+        regulators = split(file.readline(), "\t")[1:]
+        while lines := file.readlines(1 << 20):
+            parts = [line.partition("\t") for line in lines]
+            samples += [split(name, "\t")[0] for name, _, _ in parts]
+            text = "".join(rest for _, _, rest in parts).replace("\t", "\n")
+            rows.append(parser.parse(text, lambda _: str(path)).astype(np.float32))
+    values = np.concatenate([np.empty(0, np.float32), *rows]).reshape(len(samples), len(regulators))
+    return pd.DataFrame(values, samples, regulators)

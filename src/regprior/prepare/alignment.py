@@ -1,0 +1,103 @@
+"""Regulators, targets and priors by position in the cleaned expression matrix."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from regprior.data.arrays import Array
+from regprior.data.edges import merge_repeats
+from regprior.data.network import Network
+from regprior.data.problem import Prior
+from regprior.errors import InputError, some
+from regprior.prepare.ledger import Ledger, counted
+from regprior.prepare.names import Speller
+
+MIN_OVERLAP = 0.1
+_REMEDY = "Use the same kind of name in both, or translate with --id-map."
+
+
+def respelled_edges(network: Network, speller: Speller) -> pd.DataFrame:
+    """A network's edges in the data's spelling, in both directions if it is undirected."""
+    edges = network.edges
+    if not network.directed:
+        edges = pd.concat([edges, edges.rename(columns={"regulator": "target", "target": "regulator"})])
+    regulators = speller.spell(edges["regulator"], learn=True)
+    return edges.assign(regulator=regulators, target=speller.spell(edges["target"]))
+
+
+def require_overlap(names: pd.Index, role: str, others: pd.Index, other_role: str, source: str) -> None:
+    """Refuse two sets of names that share little of either, since a few chance matches prove nothing."""
+    shared = int(names.isin(others).sum())
+    if shared == 0 or shared < MIN_OVERLAP * min(len(names), len(others)):
+        raise InputError(
+            f"{source} has {f'only {shared:,}' if shared else 'no'} names in common with {other_role}: its {role} are "
+            f"{some(names.difference(others, sort=False))}, against {some(others.difference(names, sort=False) if shared < len(others) else others)}. {_REMEDY}"
+        )
+
+
+def choose_regulators(
+    candidates: pd.Index,
+    genes: pd.Index,
+    priors: list[pd.DataFrame],
+    unmeasured: bool,
+    source: str,
+    ledger: Ledger,
+) -> pd.Index:
+    """The measured candidates in the order of the genes, then by name those that only a prior knows."""
+    absent = candidates.difference(genes)
+    with_targets = np.zeros(len(absent), bool)
+    for edges in priors:
+        with_targets |= absent.isin(edges["regulator"][edges["target"].isin(genes)])
+    kept = absent[with_targets & unmeasured]
+    reason = "no usable expression" + (" and no prior targets" if unmeasured and priors else "")
+    ledger.drop("regulator", reason, absent.difference(kept))
+    regulators = genes[genes.isin(candidates)].append(kept)
+    if regulators.empty:
+        raise InputError(
+            f"{source} has no names in common with the usable genes: its regulators are {some(candidates)}, "
+            f"against {some(genes)}. {_REMEDY}"
+        )
+    if len(kept):
+        ledger.notes.append(
+            f"Kept {counted(len(kept), 'regulator')} with prior targets but no usable expression: {some(kept)}."
+        )
+    return regulators
+
+
+def choose_targets(names: pd.Index, genes: pd.Index, source: str, ledger: Ledger) -> Array:
+    """The columns of the listed targets, ascending."""
+    targets = np.flatnonzero(genes.isin(names))
+    if not targets.size:
+        raise InputError(
+            f"{source} has no names in common with the usable genes: its targets are {some(names)}, "
+            f"against {some(genes)}. {_REMEDY}"
+        )
+    ledger.drop("target", "no usable expression", names.difference(genes))
+    return targets
+
+
+def align_prior(name: str, edges: pd.DataFrame, regulators: pd.Index, genes: pd.Index, source: str) -> Prior:
+    """The edges between these regulators and genes, without self-edges."""
+    rows, columns = regulators.get_indexer(edges["regulator"]), genes.get_indexer(edges["target"])
+    usable = (rows >= 0) & (columns >= 0) & (genes.get_indexer(regulators)[rows] != columns)
+    if not usable.any():
+        raise InputError(
+            f"{source} has no edge from a usable regulator to another usable gene: its regulators are "
+            f"{some(edges['regulator'].unique())}, against {some(regulators)}. {_REMEDY}"
+        )
+    rows, columns = rows[usable], columns[usable]
+    first, weights, signs = merge_repeats(
+        rows * len(genes) + columns,
+        edges["weight"].to_numpy(float)[usable],
+        edges["sign"].to_numpy(np.int8)[usable],
+    )
+    limits = np.finfo(np.float32)
+    positions, shape = (
+        (rows[first].astype(np.int32), columns[first].astype(np.int32)),
+        (len(regulators), len(genes)),
+    )
+    signed = sparse.csc_array((signs, positions), shape, np.int8)
+    signed.eliminate_zeros()
+    return Prior(
+        name, sparse.csc_array((weights.clip(limits.tiny, limits.max), positions), shape, np.float32), signed
+    )

@@ -83,7 +83,7 @@ def _spelled(values: Array) -> pa.StringArray:
     """Each value with a tab before it. Few four-digit numbers exist, so each is spelled only once."""
     finite = np.isfinite(values)
     sizes = np.where(finite, np.abs(values), 0)
-    exponents = np.floor(np.log10(np.maximum(sizes, np.float32(1e-30)))).astype(np.int32)
+    exponents = np.floor(np.log10(np.maximum(sizes, np.float32(2e-30)))).astype(np.int32)
     scales = (10.0 ** (3 - np.arange(-31, 39))).astype(np.float32)
     digits = np.rint(sizes * scales[exponents + 31]).astype(np.int32)
     codes = np.where(finite, (((exponents + 31) << 14) + digits << 1) + (values < 0), 0)

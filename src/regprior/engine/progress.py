@@ -17,7 +17,8 @@ def tracked(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     drawn = label is not None and (console.is_terminal or console.is_jupyter)
     with Progress(console=console, transient=True, disable=not drawn, speed_estimate_period=600) as bar:
-        task = bar.tasks[bar.add_task(label or "", total=total)]
+        bar.add_task(label or "", total=total)
+        (task,) = bar.tasks
         last_line = time.monotonic()
 
         def advance(amount: int) -> None:

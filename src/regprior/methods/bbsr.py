@@ -8,12 +8,13 @@ from scipy.special import digamma
 from regprior.data.arrays import Array, Matrix
 from regprior.kernels.subsets import best_subsets
 from regprior.methods.base import parameter
+from regprior.methods.candidates import CandidateRegression, Candidates
 from regprior.methods.gram import correlations, signed_confidences
-from regprior.methods.linear import Candidates, LinearMethod, Resample
+from regprior.methods.linear import Resample
 
 
 @dataclass(frozen=True)
-class Bbsr(LinearMethod):
+class Bbsr(CandidateRegression):
     """The subset of a target's candidates with the lowest expected BIC, under a g-prior for each edge."""
 
     g: float = parameter(2.0, "trust in the prior: its edges get g and all others 1/g", low=1, high=1000)

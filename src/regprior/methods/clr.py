@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from regprior.data.arrays import Array, Matrix
-from regprior.methods.linear import LinearMethod, Resample
+from regprior.methods.base import parameter
+from regprior.methods.linear import BOOTSTRAPS, LinearMethod, Resample
 
 
 @dataclass(frozen=True)
 class Clr(LinearMethod):
     """Mutual information that stands out for both the target and the regulator; signed by covariance."""
+
+    bootstraps: int = parameter(0, BOOTSTRAPS, low=0)  # copies of a row inflate mutual information
 
     name = "clr"
     seconds_per_target = 2e-5

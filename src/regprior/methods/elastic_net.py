@@ -8,8 +8,9 @@ from regprior.data.arrays import Array, Matrix
 from regprior.data.problem import Problem
 from regprior.kernels.descent import descend, validation_errors
 from regprior.methods.base import parameter
-from regprior.methods.gram import correlations, means, scatter, signed_confidences
-from regprior.methods.linear import Candidates, LinearMethod, Resample
+from regprior.methods.candidates import CandidateRegression, Candidates
+from regprior.methods.gram import Gram, correlations, means, scatter, signed_confidences
+from regprior.methods.linear import Resample
 
 FOLDS = 5
 MIXINGS = (1.0, 0.5, 0.1)
@@ -19,7 +20,7 @@ TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
-class ElasticNet(LinearMethod):
+class ElasticNet(CandidateRegression):
     """An elastic net whose L1 penalty is lighter on prior edges, tuned by cross-validation."""
 
     theta: float = parameter(
@@ -43,16 +44,25 @@ class ElasticNet(LinearMethod):
         chosen = np.zeros(candidates.predictors.shape, bool)
         if len(state.grams) < 2:  # one distinct sample shows nothing
             return chosen * 0.0
-        folds = np.stack([gram.gather(values, candidates.predictors) for gram in state.grams], axis=1)
-        matrices, factors = correlations(folds.sum(axis=1))
-        others = folds.sum(axis=1, keepdims=True) - folds
-        training, held_out = (scatter(part, means(others)) * factors[:, None] for part in (others, folds))
+        matrices, training, held_out = cross_validation_matrices(state.grams, values, candidates.predictors)
         mixings = np.array(MIXINGS if self.mixing is None else [self.mixing], float)
         for target, count in enumerate(candidates.counts):
             theta = self.theta ** candidates.strengths[target, :count]
             slopes = tuned_fit(matrices[target], training[target], held_out[target], theta, mixings)
             chosen[target, :count] = slopes != 0
         return signed_confidences(matrices, chosen)
+
+
+def cross_validation_matrices(
+    grams: tuple[Gram, ...], values: Matrix, predictors: Array
+) -> tuple[Array, Array, Array]:
+    """For each target: correlations in all rows, then on that scale in each fold's training and held-out rows."""
+    folds = np.stack([gram.gather(values, predictors) for gram in grams], axis=1)
+    total = folds.sum(axis=1)
+    matrices, factors = correlations(total)
+    others = total[:, None] - folds
+    training, held_out = (scatter(part, means(others)) * factors[:, None] for part in (others, folds))
+    return matrices, training, held_out
 
 
 def penalty_grid(matrix: Array, theta: Array, mixings: Array) -> Array:

@@ -1,8 +1,9 @@
-"""What CLR, BBSR and the elastic net share: predictors, resamples, candidates and rank combination."""
+"""What CLR, BBSR and the elastic net share: predictors, resamples and rank combination."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -19,8 +20,7 @@ from regprior.prepare.design import responses
 from regprior.prepare.predictors import by_activity, design_predictors
 from regprior.prepare.strength import prior_strengths
 
-CLR_CANDIDATES = 10
-PRIOR_CANDIDATES = 20  # the limit keeps a dense prior, such as motif scores, cheap
+BOOTSTRAPS = "resamples whose ranks are combined; 0 fits the data once"
 _IDENTICAL = 1 - 1e-6
 
 
@@ -44,19 +44,10 @@ class Resample:
     grams: tuple[Gram, ...]  # one for each fold
 
 
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    """Targets by slots. A target's first `counts` slots are its candidates; the rest is padding."""
-
-    predictors: Array
-    strengths: Array
-    counts: Array
-
-
 @dataclass(frozen=True)
 class LinearMethod(Method):
-    bootstraps: int = parameter(20, "resamples whose ranks are combined; 0 fits the data once", low=0)
-    activity: Literal["auto", "always", "never"] = parameter(
+    bootstraps: int = parameter(20, BOOTSTRAPS, low=0)
+    activity: str = parameter(
         "auto", "use regulator activities from the prior in place of expression: auto, always or never"
     )
 
@@ -121,42 +112,13 @@ class LinearMethod(Method):
         signs = signs.T[inputs.predictor_of].astype(np.int8) * inputs.orientation[:, None]
         return Scores(scores, signs * (scores > 0))
 
+    @abstractmethod
     def score(self, state: Resample, targets: Array, values: Matrix, related: Array) -> tuple[Array, Array]:
         """Scores and signs, targets by predictors. `related` is mixed CLR, and -1 for a target itself."""
-        candidates = pick_candidates(state.inputs, targets, related)
-        fitted, signed = self.regress(state, values, candidates), np.zeros(related.shape, np.float32)
-        rows, slots = np.nonzero(fitted)
-        signed[rows, candidates.predictors[rows, slots]] = fitted[rows, slots]
-        return np.abs(signed), np.sign(signed)
-
-    def regress(self, state: Resample, values: Matrix, candidates: Candidates) -> Array:
-        raise NotImplementedError
 
     def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
         scores = combine_ranks(fits) if self.bootstraps else next(fits)
         return replace(scores, findings={"activities_used": int(by_activity(problem, self.activity).sum())})
-
-
-def pick_candidates(inputs: Inputs, targets: Array, related: Array) -> Candidates:
-    """Each target's predictors of highest CLR, and those with the strongest prior evidence."""
-    listed = inputs.strengths[:, targets]
-    strengths = np.zeros(related.shape)
-    rows = np.repeat(np.arange(len(targets)), np.diff(listed.indptr))
-    np.maximum.at(strengths, (rows, inputs.predictor_of[listed.indices]), listed.data)
-    picked = strengths > 0
-    if picked.sum(axis=1).max() > PRIOR_CANDIDATES:
-        picked &= _highest(strengths + 1e-9 * related, PRIOR_CANDIDATES)
-    picked = (picked | _highest(related, CLR_CANDIDATES)) & (related >= 0)
-    counts = picked.sum(axis=1)
-    predictors = np.zeros((len(targets), max(counts.max(), 1)), int)
-    predictors[np.arange(predictors.shape[1]) < counts[:, None]] = np.flatnonzero(picked) % picked.shape[1]
-    return Candidates(predictors, np.take_along_axis(strengths, predictors, axis=1), counts)
-
-
-def _highest(values: Array, count: int) -> Array:
-    marks, rest = np.zeros(values.shape, bool), max(values.shape[1] - count, 0)
-    np.put_along_axis(marks, np.argpartition(values, rest)[:, rest:], True, axis=1)
-    return marks
 
 
 def _merge_copies(gram: Gram) -> tuple[Array, Array, Array]:

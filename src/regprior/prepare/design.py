@@ -11,8 +11,8 @@ from regprior.data.problem import Design, Problem
 from regprior.errors import InputError
 
 # Multiples of the median time step, so that the unit of time does not matter.
-TAU_STEPS = 1.0
-MIN_GAP_STEPS = 0.0
+TAU_STEPS = 2.0
+MIN_GAP_STEPS = 0.9  # shorter gaps magnify noise; just under 1, so that an uneven clock skips no sample
 MAX_GAP_STEPS = 4.0
 _ROUNDING = 1e-6  # a gap that equals a limit in minutes must do so in hours too
 
@@ -29,8 +29,10 @@ def build_design(
         return Design(np.arange(sample_count), np.arange(sample_count), np.zeros(sample_count))
     median = float(links["gap"].median())
     tau = TAU_STEPS * median if tau is None else tau
-    min_gap = MIN_GAP_STEPS * median if min_gap is None else min_gap
-    max_gap = MAX_GAP_STEPS * median if max_gap is None else max_gap
+    if min_gap is None:
+        min_gap = min(MIN_GAP_STEPS * median, np.inf if max_gap is None else max_gap)
+    if max_gap is None:
+        max_gap = max(MAX_GAP_STEPS * median, min_gap)
     if not (tau > 0 and 0 <= min_gap <= max_gap):
         raise InputError(
             f"tau is {tau:g} and the gaps run from {min_gap:g} to {max_gap:g}; "

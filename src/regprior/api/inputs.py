@@ -5,26 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from regprior.data.arrays import Array
-from regprior.data.expression import Expression
 from regprior.data.network import Network
-from regprior.data.problem import Prior, Problem
-from regprior.data.samples import PERTURBATION_KINDS, Samples
+from regprior.data.problem import Problem
 from regprior.errors import InputError, some
 from regprior.io.expression import labels_of, orient, read_expression_grid
 from regprior.io.names import read_id_map, read_names
 from regprior.io.network import read_network_and_form
 from regprior.io.provenance import describe
-from regprior.io.samples import SampleTable, match_samples, read_sample_table
+from regprior.io.sample_table import read_sample_table
+from regprior.io.samples import sample_annotations
 from regprior.prepare import alignment, cleaning
 from regprior.prepare.design import build_design
 from regprior.prepare.ledger import Ledger, counted
-from regprior.prepare.names import Speller, translate
+from regprior.prepare.names import Speller, translate_genes
 from regprior.prepare.normalise import NORMALISATIONS, choose_normalisation, normalise_in_place
-
-MIN_SAMPLES = 4
+from regprior.prepare.samples import drop_empty_samples, require_samples, sample_names
 
 
 def load_problem(
@@ -85,13 +81,13 @@ def load_problem(
     for source, (network, form) in zip(sources.values(), networks, strict=True):
         inputs.append(describe("prior", source, form, (network.edges,)))
 
-    data = _translated(data, mapping, ledger)
-    measured = data.genes.unique()
-    _require_samples(data)
-    annotations = _annotations(data, table, ledger)
+    data = replace(data, genes=translate_genes(data.genes, mapping, ledger))
+    speller = Speller(data.genes.unique(), mapping)
+    require_samples(data)
+    annotations, notes = sample_annotations(data, table)
+    ledger.notes += notes
     data = cleaning.drop_unusable(data, ledger)
-    data, annotations = _without_empty_samples(data, annotations, ledger)
-    _require_samples(data)
+    data, annotations = drop_empty_samples(data, annotations, ledger)
     how = choose_normalisation(data, normalise, ledger)
     cleaning.fill_missing(data, ledger)
     data = cleaning.merge_duplicates(data, how == "counts", ledger)
@@ -101,18 +97,9 @@ def load_problem(
         reasons["constant"] |= cleaning.uninformative(data.values, 0)["constant"]
     data = cleaning.keep_genes(data, reasons, ledger)
 
-    speller = Speller(measured, mapping)
-    candidates = speller.spell(listed, learn=True).unique()
     named = _named_priors(sources, [network for network, _ in networks])
-    chosen, priors = _regulators_and_priors(
-        candidates,
-        _label(regulators, "the regulator list"),
-        named,
-        data,
-        measured,
-        speller,
-        unmeasured_regulators,
-        ledger,
+    chosen, priors = alignment.align(
+        listed, _label(regulators, "the regulator list"), named, data, speller, unmeasured_regulators, ledger
     )
     columns = np.arange(len(data.genes))
     if wanted:
@@ -132,7 +119,7 @@ def load_problem(
     problem = Problem(
         expression=data.values,
         genes=data.genes,
-        sample_names=_sample_names(data),
+        sample_names=sample_names(data),
         samples=annotations,
         design=build_design(count, annotations.links, tau, min_gap, max_gap),
         regulators=chosen,
@@ -146,7 +133,13 @@ def load_problem(
         "normalisation": how,
         "notes": ledger.notes,
         "priors": [
-            {"name": aligned.name, "edges_read": len(network.edges), "edges_used": int(aligned.weights.nnz)}
+            {
+                "name": aligned.name,
+                "edges_read": len(network.edges),
+                "edges_used": int(aligned.weights.nnz),
+                "regulators": len(np.unique(aligned.weights.indices)),
+                "targets": int(np.count_nonzero(np.diff(aligned.weights.indptr))),
+            }
             for aligned, (network, _) in zip(priors, networks, strict=True)
         ],
         "dropped": ledger.dropped,
@@ -165,109 +158,17 @@ def _prior_sources(prior: Any) -> dict[Any, Any]:
     return dict(enumerate(prior if several else [] if prior is None else [prior]))
 
 
-def _named_priors(sources: dict[Any, Any], networks: list[Network]) -> dict[str, tuple[Network, str]]:
-    """Each network, and what messages call it, under a distinct name."""
-    named: dict[str, tuple[Network, str]] = {}
+def _named_priors(sources: dict[Any, Any], networks: list[Network]) -> list[alignment.NamedPrior]:
+    """Each network under a distinct name."""
+    named: list[alignment.NamedPrior] = []
     for (key, source), network in zip(sources.items(), networks, strict=True):
         stem = key if isinstance(key, str) else "prior" if network.name == "network" else network.name
         name, copy = stem, 1
-        while name in named:
+        while any(name == other.network.name for other in named):
             name = f"{stem}-{(copy := copy + 1)}"
-        named[name] = network, _label(source, "the prior" if name == "prior" else f"the prior {name!r}")
+        label = _label(source, "the prior" if name == "prior" else f"the prior {name!r}")
+        named.append(alignment.NamedPrior(replace(network, name=name), label))
     return named
-
-
-def _translated(data: Expression, mapping: dict[str, str], ledger: Ledger) -> Expression:
-    genes = translate(data.genes, mapping)
-    if mapping:
-        ledger.notes.append(
-            f"Renamed {(genes != data.genes).sum():,} of {counted(len(genes), 'gene')} by the id map."
-        )
-    return replace(data, genes=genes)
-
-
-def _require_samples(data: Expression) -> None:
-    if data.values.shape[0] < MIN_SAMPLES:
-        raise InputError(
-            f"{data.source} has too few samples: {data.values.shape[0]} with values. "
-            f"Give at least {MIN_SAMPLES}, or check --genes-in."
-        )
-
-
-def _sample_names(data: Expression) -> pd.Index:
-    numbered = (f"sample{number + 1}" for number in range(data.values.shape[0]))
-    return pd.Index(list(numbered), dtype=object) if data.samples is None else data.samples
-
-
-def _annotations(data: Expression, table: SampleTable | None, ledger: Ledger) -> Samples:
-    """The sample table, or else the columns of the same names that came with the matrix."""
-    count = data.values.shape[0]
-    if table is not None:
-        samples, notes = match_samples(table, data.samples, count)
-        ledger.notes += notes
-        return samples
-    if data.annotations is None:
-        return Samples()
-    present = {str(name).casefold(): name for name in data.annotations.columns}
-    used = [name for name in PERTURBATION_KINDS if name in present]
-    if "series" in present and "time" in present:
-        used += ["series", "time"]
-    elif "time" in present:
-        ledger.notes.append("Took the samples as steady states: they have a time but no series.")
-    if not used:
-        return Samples()
-    frame = data.annotations[[present[name] for name in (*used, "experiment") if name in present]]
-    ledger.notes.append(f"Used the sample annotations {some(used, 5)}.")
-    return match_samples(SampleTable(frame, data.source), None, count)[0]
-
-
-def _without_empty_samples(data: Expression, samples: Samples, ledger: Ledger) -> tuple[Expression, Samples]:
-    keep: Array = ~cleaning.empty_samples(data.values)
-    if keep.all():
-        return data, samples
-    names, rows = _sample_names(data), np.cumsum(keep) - 1
-    ledger.drop("sample", "all zero or missing", names[~keep])
-    links = samples.links[keep[samples.links["before"]] & keep[samples.links["after"]]]
-    perturbations = samples.perturbations[keep[samples.perturbations["sample"]]]
-    samples = Samples(
-        links.assign(before=rows[links["before"]], after=rows[links["after"]]),
-        perturbations.assign(sample=rows[perturbations["sample"]]),
-        None if samples.experiments is None else samples.experiments[keep],
-    )
-    return replace(data, values=cleaning.stored(data.values[keep], False), samples=names[keep]), samples
-
-
-def _regulators_and_priors(
-    listed: pd.Index,
-    list_source: str,
-    named: dict[str, tuple[Network, str]],
-    data: Expression,
-    measured: pd.Index,
-    speller: Speller,
-    unmeasured: bool,
-    ledger: Ledger,
-) -> tuple[pd.Index, tuple[Prior, ...]]:
-    tables = {name: alignment.respelled_edges(network, speller) for name, (network, _) in named.items()}
-    candidates, source = (
-        (listed, list_source) if len(listed) else (data.genes[: 0 if named else None], "the prior")
-    )
-    for name, edges in tables.items():
-        heads, tails = (pd.Index(edges[end].unique(), dtype=object) for end in ("regulator", "target"))
-        alignment.require_overlap(tails, "targets", measured, data.source, named[name][1])
-        ledger.drop("prior target", f"in {name}, with no usable expression", tails.difference(data.genes))
-        if len(listed):
-            alignment.require_overlap(heads, "regulators", listed, list_source, named[name][1])
-            ledger.drop(
-                "prior regulator", f"in {name}, but not in the regulator list", heads.difference(listed)
-            )
-        else:
-            candidates = candidates.union(heads)
-    directed = [edges for name, edges in tables.items() if named[name][0].directed or len(listed)]
-    chosen = alignment.choose_regulators(candidates, data.genes, directed, unmeasured, source, ledger)
-    return chosen, tuple(
-        alignment.align_prior(name, edges, chosen, data.genes, named[name][1])
-        for name, edges in tables.items()
-    )
 
 
 def _shape(problem: Problem) -> dict[str, Any]:

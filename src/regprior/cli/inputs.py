@@ -75,7 +75,10 @@ def print_summary(record: dict[str, Any]) -> None:
         + "."
     )
     for prior in record["priors"]:
-        print(f"Prior {prior['name']}: {prior['edges_read']:,} edges read, {prior['edges_used']:,} used.")
+        print(
+            f"Prior {prior['name']!r}: {prior['edges_read']:,} edges read, {prior['edges_used']:,} used, "
+            f"from {prior['regulators']:,} regulators to {prior['targets']:,} targets."
+        )
     for note in record["notes"]:
         print(note)
     for entry in record["dropped"]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
@@ -54,15 +55,23 @@ def read_cells(path: Path, head: Head, start: int, named: bool) -> pd.DataFrame:
         next(islice(file, start - 1 + named, start - 1 + named), None)
         text = file.read()
     columns = _columns(text, head.separator, max(head.width, len(header)), path)
-    frame = pd.DataFrame(
-        {position: pd.arrays.ArrowStringArray(cells) for position, cells in enumerate(columns)}
-    )
+    if '"' in text:  # an open quotation mark would swallow the rows after it
+        swallowed = rf"\n([^\n]*{re.escape(head.separator)}){{{min(head.width - 1, 50)}}}"
+        if any(pc.any(pc.match_substring_regex(cells, swallowed)).as_py() for cells in columns):
+            raise _open_quote(path)
+    frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, columns))))
     frame.index += start + named
-    filled = frame != ""
+    filled = (frame != "").astype(bool)
     keep = filled.any(axis=1) & ~frame[0].str.startswith("#")
     if named:
         if all(header) and len(header) == head.width - 1 and filled[len(header)].all():
             header = ["", *header]  # R leaves out the corner cell
+        surplus = filled.iloc[:, len(header) :].any(axis=1) & keep
+        if surplus.any() and len(header) > 1:
+            raise InputError(
+                f"{path}: line {surplus.idxmax()} has more cells than the header's {len(header)}. "
+                "Name every column, and quote any cell that holds the separator."
+            )
         header = header + [""] * (len(columns) - len(header))
         keep &= (frame[0] != header[0]) | (frame[len(columns) // 2] != header[len(columns) // 2])
         frame.columns = pd.Index(header, dtype=object)
@@ -77,7 +86,9 @@ def _columns(text: str, separator: str, width: int, path: Path) -> list[pa.Chunk
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(text.encode()),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=True),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, ignore_empty_lines=False, newlines_in_values=True
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             return [_tidy(column) for column in table.columns]
@@ -133,4 +144,14 @@ def as_numbers(column: pd.Series, source: str) -> Array:
 def columns_named(frame: pd.DataFrame, headings: Iterable[str]) -> list[pd.Series]:
     """The columns with any of these headings, in the order of the headings."""
     found = [heading(name) for name in frame.columns]
-    return [frame.iloc[:, found.index(name)] for name in headings if name in found]
+    return [
+        frame.iloc[:, position] for name in headings for position, other in enumerate(found) if other == name
+    ]
+
+
+def only_column(frame: pd.DataFrame, headings: Iterable[str], source: str) -> pd.Series | None:
+    """The first of `columns_named`, which must not have a twin of the same name."""
+    columns = columns_named(frame, headings)
+    if len(columns) > 1 and columns[0].name == columns[1].name != "":
+        raise InputError(f"{source} repeats the column {columns[0].name!r}. Keep one.")
+    return columns[0] if columns else None

@@ -9,7 +9,7 @@ import pandas as pd
 from regprior.data.arrays import Array
 from regprior.data.names import overlap
 from regprior.errors import InputError
-from regprior.io.cells import as_numbers, as_text, columns_named, place_of
+from regprior.io.cells import as_numbers, as_text, columns_named, only_column, place_of
 from regprior.io.numbers import MISSING, is_number
 from regprior.io.text import heading
 
@@ -85,7 +85,7 @@ FORMS = (
         weights=(),
     ),
     Form(("protein1",), ("protein2",), directed=False),  # STRING's downloads
-    Form(("node1stringid",), ("node2stringid",), directed=False),
+    Form(("node1", "node1stringid"), ("node2", "node2stringid"), directed=False),  # STRING's web page
     Form(
         (
             "regulator",
@@ -133,6 +133,8 @@ def named_edges(frame: pd.DataFrame, source: str, genes: Collection[str]) -> tup
         frame = frame.iloc[:, 1:] if frame.shape[1] > 2 and frame.columns[0] == "" else frame
         regulator, target, form = frame.iloc[:, 0], frame.iloc[:, 1], FORMS[-1]
     else:
+        for headings in form.regulators, form.targets, form.weights:
+            only_column(frame, headings, source)
         regulator, target = (
             _best(columns_named(frame, end), genes) for end in (form.regulators, form.targets)
         )

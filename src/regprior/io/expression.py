@@ -13,8 +13,9 @@ from regprior.data.names import name_index, overlap
 from regprior.errors import InputError, some
 from regprior.io import single_cell
 from regprior.io.cells import as_path
+from regprior.io.layout import GENE_HEADING, SAMPLE_HEADING
 from regprior.io.names import read_names
-from regprior.io.table import GENE_HEADING, SAMPLE_HEADING, read_grid
+from regprior.io.table import read_grid
 from regprior.io.text import file_kind, heading
 
 # Columns of numbers that describe a gene (featureCounts) or a sample, and are no measurements.
@@ -101,6 +102,8 @@ def orient(
     form = f"{grid.form}, genes in {side}" + (
         f", named by {genes.columns[position]!r}" if genes.shape[1] > 1 else ""
     )
+    if grid.genes_in is None and grid.rows.shape[1] > 1:
+        form += f", with {some(grid.rows.columns[1:], 6)} as labels and not values"
     unnamed = samples.empty or samples.equals(genes) or heading(samples.columns[0]) in _ANNOTATIONS
     expression = Expression(
         grid.values.T if side == "rows" else grid.values,

@@ -38,13 +38,12 @@ def _listed(path: Path) -> Any:
     rows = [[cell for cell in row if cell] for row in head.rows.values()]
     if len(rows) == 1:  # all on one line
         return rows[0] if len(rows[0]) > 1 else rows[0][0].split()
-    # `TF` and `Set` are also genes, so a heading counts only where no single word stands above it.
+    # Lines of several words above the list are titles.
     top = next(
-        (number for number, row in zip(head.rows, rows, strict=True) if len(row) > 1 or " " not in row[0]),
-        min(head.rows),
+        (number for number, row in zip(head.rows, rows, strict=True) if " " not in row[0]), min(head.rows)
     )
     header = find_header(head, lambda names: set(names) & set(_LISTED))
-    if header is not None and header <= top and head.rows[header] != ["TF"] or (header == top):
+    if header is not None and (header <= top or sum(map(bool, head.rows[header])) > 1):
         return _name_column(read_cells(path, head, header, True), str(path))
     frame = read_cells(path, head, top, False)
     if frame.shape[1] == 2 and frame.iloc[0, 0] == "":  # row numbers, as R and pandas write them

@@ -12,16 +12,15 @@ from regprior.data.arrays import Array
 from regprior.errors import InputError
 
 MISSING = ("", "na", "n/a", "#n/a", "#na", "<na>", "nan", "null", "none", "-", "--", "–", "—", ".", "?")
-_NUMBER = re.compile(r"[-+−]?(?:(?:[.,]?\d(?:[\d.,'’]|\s\d{3})*)(?:e[-+−]?\d+)?|inf(?:inity)?)", re.I)
-# A mark is decimal for certain unless one to three digits come before it and exactly three after.
-_DECIMAL = {
-    mark: re.compile(
-        rf"[{mark}](?:(?!\d{{3}}(?![\deE]))\d|(?<=\d{{4}}.)|(?<![\d]0.)(?<=0.)(?<![.,]0.)|(?<=[{other}]\d{{3}}.))"
-    )
-    for mark, other in (".,", ",.")
+_NUMBER = re.compile(r"[-+−]?(?:(?:[.,]?\d(?:[\d.,'\u2019]|\s\d{3})*)(?:e[-+−]?\d+)?|inf(?:inity)?)", re.I)
+_OTHER = {".": ",", ",": "."}
+_SPACERS = "'\u2019 \xa0\u202f"  # these only ever part thousands
+# By the mark for thousands: a grouped number, with perhaps a fraction after the other mark.
+_GROUPED = {
+    mark: rf" *[-+−]?[1-9]\d{{0,2}}([{mark}{_SPACERS}])\d{{3}}(?:\1\d{{3}})*(?:[{other}]\d*)? *"
+    for mark, other in _OTHER.items()
 }
-_GROUPED = {mark: re.compile(rf"[{mark}]\d{{3}}[{mark}]") for mark in ".,"}
-_GROUP_MARK = {mark: re.compile(rf"(?<=\d)[{mark}'’ \xa0\u202f](?=\d{{3}}(?!\d))") for mark in ".,"}
+_DECIMAL = {mark: re.compile(rf"^(?!{_GROUPED[mark]}$).*[{mark}]\d", re.M) for mark in _OTHER}
 
 
 def is_number(cell: str) -> bool:
@@ -50,36 +49,45 @@ class NumberParser:
                 return _parse(text.replace(",", ".") if self.mark == "," else text)
             except pa.ArrowInvalid:
                 pass
-        plain = _GROUP_MARK["." if self.mark == "," else ","].sub("", text).replace("−", "-")
-        cells = plain.replace(",", ".").split("\n")[:-1]
+        thousands = _OTHER[self.mark or "."]
+        grouped, marks = re.compile(_GROUPED[thousands]), re.compile(rf"[{thousands}{_SPACERS}]")
+        cells = text.replace("−", "-").split("\n")[:-1]
         values = np.full(len(cells), np.nan)
         for position, cell in enumerate(cells):
-            try:
-                values[position] = float(cell.replace("_", "x"))  # Python would take 1_2 for 12
+            bare = marks.sub("", cell) if grouped.fullmatch(cell) else cell
+            try:  # float alone would take 1_2 for 12
+                values[position] = float(bare.replace(thousands, "x").replace("_", "x").replace(",", "."))
             except ValueError:
                 if cell.strip().casefold() not in MISSING:
+                    remedy = "Correct it, or leave the cell empty if the value is missing."
+                    if thousands in cell and is_number(cell.strip()):
+                        remedy = (
+                            f"Other cells have {self.mark!r} as the decimal mark; use one mark throughout."
+                        )
                     raise InputError(
-                        f"{place(position)}: {_cell(text, position)!r} is not a number. "
-                        "Correct it, or leave the cell empty if the value is missing."
+                        f"{place(position)}: {_cell(text, position)!r} is not a number. {remedy}"
                     ) from None
         return values
 
     def _decimal_mark(self, text: str, place: Callable[[int], str]) -> str | None:
-        present = [mark for mark in ",." if mark in text]
-        if present == ["."] and self.separator != ";":
-            return "."
+        """The mark that cannot be one for thousands; of two, the commoner, so that the stray cell is named."""
+        present = sorted((mark for mark in ".," if mark in text), key=text.count, reverse=True)
+        if not present or (present == ["."] and self.separator != ";"):
+            return present[0] if present else None
         for mark in present:
-            if _DECIMAL[mark].search(text):
+            if _DECIMAL[mark].search(text) and (mark == present[0] or re.search(r"\.\d{3},|,\d{3}\.", text)):
                 return mark
-        for mark in present:
-            if _GROUPED[mark].search(text):
-                return "." if mark == "," else ","
-        doubtful = re.search(r"\d([.,])\d{3}", text)
+        mark = present[0]
+        if re.search(rf"[{mark}]\d{{3}}[{mark}]", text):
+            return _OTHER[mark]
+        doubtful = re.search(rf"\d[{mark}]\d{{3}}", text)
         if doubtful is None:
             return None
-        # Thousands marks would leave the small values bare, and semicolons go with decimal commas.
-        if doubtful[1] + self.separator == ",;" or not re.search(r"^ *-?[1-9]\d* *$", text, re.M):
-            return doubtful[1]
+        # Marks for thousands would leave the small values bare, and semicolons go with decimal commas.
+        if len(present) == 1 and (
+            mark + self.separator == ",;" or not re.search(r"^ *-?[1-9]\d* *$", text, re.M)
+        ):
+            return mark
         position = text.count("\n", 0, doubtful.start())
         raise InputError(
             f"{place(position)}: the mark in {_cell(text, position)!r} could be a decimal mark or a thousands "

@@ -1,6 +1,7 @@
 """The run folder: edges.tsv, activities.tsv, genes.txt and run.json."""
 
 import json
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def read_run(folder: Path | str, activities: bool = True) -> Result:
+def read_run(folder: str | PathLike[str], activities: bool = True) -> Result:
     """Read a run folder back. Without `activities`, which can be large, that table is left empty."""
     folder = Path(folder)
     if not (folder / MARKER).is_file():

@@ -1,44 +1,22 @@
-"""Sample tables: ours, Inferelator's and DREAM5's."""
+"""Time series and perturbations by row of the expression matrix."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regprior.data.arrays import Array
+from regprior.data.expression import Expression
 from regprior.data.names import locate, name_index
 from regprior.data.samples import PERTURBATION_KINDS, Samples
 from regprior.errors import InputError, some
-from regprior.io.cells import as_numbers, as_path, columns_named, find_header, place_of, read_cells
-from regprior.io.text import heading, read_head
+from regprior.io.cells import (
+    as_numbers,
+    columns_named,
+    place_of,
+)
+from regprior.io.sample_table import SampleTable
 
-_HEADINGS = {
-    "sample": (
-        "sample",
-        "condname",
-        "sampleid",
-        "samplename",
-        "samples",
-        "cell",
-        "barcode",
-        "name",
-        "id",
-        "",
-    ),
-    "series": ("series", "timeseries"),
-    "time": ("time", "timepoint"),
-    "previous": ("prevcol",),
-    "gap": ("delt",),
-    "experiment": ("experiment",),
-    "knockout": ("knockout", "deletedgenes"),
-    "knockdown": ("knockdown",),
-    "overexpression": ("overexpression", "overexpressedgenes"),
-}
-_INFORMATIVE = {
-    name for role in ("time", "previous", "experiment", *PERTURBATION_KINDS) for name in _HEADINGS[role]
-}
 _DREAM_SERIES = (
     "experiment",
     "perturbations",
@@ -51,66 +29,39 @@ _DREAM_SERIES = (
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "none", "null", "false", "-")
 
 
-@dataclass(frozen=True, eq=False)
-class SampleTable:
-    """A sample table as it was read, before it is matched to the expression matrix."""
-
-    frame: pd.DataFrame
-    source: str
-
-    def column(self, role: str) -> pd.Series | None:
-        """The column that plays a role, under any of its headings."""
-        return next(iter(columns_named(self.frame, _HEADINGS[role])), None)
-
-    @property
-    def names(self) -> list[str]:
-        """The samples' names, if the table has them."""
-        column = self.column("sample")
-        return [] if column is None else list(name_index(column))
-
-    @property
-    def form(self) -> str:
-        """Whose layout this is."""
-        if self.column("previous") is not None:
-            return "Inferelator metadata"
-        return "DREAM5 chip features" if columns_named(self.frame, ["perturbationlevels"]) else "sample table"
-
-
-def _with_units_removed(name: object) -> str:
-    return re.sub(
-        r"^time\W*[ _(\[]\W*(s|sec|min|minutes|h|hr|hrs|hours|d|days)\W*$", "time", str(name), flags=re.I
-    )
-
-
-def read_sample_table(source: Any) -> SampleTable:
-    """A sample table from a path or a DataFrame, whose index may name the samples."""
-    if isinstance(source, pd.DataFrame):
-        frame, label = source, "the sample table"
-        if frame.index.dtype.kind not in "iu" and not columns_named(frame, _HEADINGS["sample"][:2]):
-            frame = frame.assign(sample=frame.index)
-    else:
-        path = as_path(source, "the sample table")
-        label, head = str(path), read_head(path)
-        header = find_header(
-            head, lambda names: sum(map(bool, names)) > 1 and {*names} & {*_INFORMATIVE, "sample", "series"}
-        )
-        frame = read_cells(path, head, header or min(head.rows), True)
-    frame = frame.rename(columns=_with_units_removed)
-    if frame.empty or not _INFORMATIVE & {heading(name) for name in frame.columns}:
-        raise InputError(
-            f"{label} has {len(frame):,} rows and the columns {some(frame.columns, 6)}. Give it a column 'sample', "
-            "with 'series' and 'time' or any of 'knockout', 'knockdown' and 'overexpression'."
-        )
-    return SampleTable(frame, label)
-
-
 def _words(column: pd.Series) -> Array:
     """A column's text, empty where it says that there is nothing."""
     words = name_index(column)
     return np.where(words.str.casefold().isin(_BLANK), "", words)
 
 
-def match_samples(table: SampleTable, names: pd.Index | None, count: int) -> tuple[Samples, list[str]]:
+def sample_annotations(data: Expression, table: SampleTable | None) -> tuple[Samples, list[str]]:
+    """What the sample table says, or else the columns of the same names that came with the matrix; and notes."""
+    count = data.values.shape[0]
+    if table is not None:
+        return _match(table, data.samples, count)
+    frame = pd.DataFrame() if data.annotations is None else data.annotations
+    present = {str(name).casefold(): name for name in frame.columns}
+    used = [name for name in PERTURBATION_KINDS if name in present]
+    notes = []
+    if "series" in present and "time" in present:
+        points = frame[[present["series"], present["time"]]].dropna()
+        if points[_words(points.iloc[:, 0]) != ""].duplicated().any():  # single cells have no successors
+            notes.append("Took the samples as steady states: several share a series and a time.")
+        else:
+            used += ["series", "time"]
+    elif "time" in present:
+        notes.append("Took the samples as steady states: they have a time but no series.")
+    if not used:
+        return Samples(), notes
+    frame = frame[[present[name] for name in (*used, "experiment") if name in present]]
+    return _match(SampleTable(frame, data.source), None, count)[0], [
+        *notes,
+        f"Used the sample annotations {some(used, 5)}.",
+    ]
+
+
+def _match(table: SampleTable, names: pd.Index | None, count: int) -> tuple[Samples, list[str]]:
     """The table's links and perturbations by row of the expression matrix, and notes on what did not match."""
     rows, notes = _rows(table, names, count)
     links = _chained(table, rows) if table.column("previous") is not None else _timed(table, rows)

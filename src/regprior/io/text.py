@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 from regprior.errors import InputError
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-COMMENT = ("#", "!", '"#', '"!')
+COMMENT = ("#", "!", '"#', '"!')  # GEO marks its notes with "!"
 _SIGNATURES = {
     b"\x1f\x8b": "gzip",
     b"PK\x03\x04": "workbook",

@@ -19,9 +19,9 @@ _BATCH_ROWS = 1 << 16
 _BLOCK_CELLS = 1 << 20
 
 
-def separator_for(path: Path) -> str:
+def separator_for(path: Path, otherwise: str = "\t") -> str:
     """The separator that a file's name promises."""
-    return "," if ".csv" in [suffix.lower() for suffix in path.suffixes[-2:]] else "\t"
+    return {".csv": ",", ".tsv": "\t"}.get(Path(path.name.lower().removesuffix(".gz")).suffix, otherwise)
 
 
 def _kept_as_text(names: Iterable[object]) -> list[str]:

@@ -1,11 +1,14 @@
 """Regulators, targets and priors by position in the cleaned expression matrix."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from regprior.data.arrays import Array
 from regprior.data.edges import merge_repeats
+from regprior.data.expression import Expression
 from regprior.data.network import Network
 from regprior.data.problem import Prior
 from regprior.errors import InputError, some
@@ -16,7 +19,55 @@ MIN_OVERLAP = 0.1
 _REMEDY = "Use the same kind of name in both, or translate with --id-map."
 
 
-def respelled_edges(network: Network, speller: Speller) -> pd.DataFrame:
+@dataclass(frozen=True)
+class NamedPrior:
+    """A network, and what messages call it."""
+
+    network: Network
+    source: str
+
+
+def align(
+    listed: list[str],
+    list_source: str,
+    priors: list[NamedPrior],
+    data: Expression,
+    speller: Speller,
+    unmeasured: bool,
+    ledger: Ledger,
+) -> tuple[pd.Index, tuple[Prior, ...]]:
+    """The regulators (those listed, else the priors', else all genes) and each prior's matrices."""
+    read = speller.known
+    candidates = speller.spell(listed, learn=True).unique() if listed or priors else data.genes
+    tables = [_respelled_edges(prior.network, speller) for prior in priors]
+    for prior, edges in zip(priors, tables, strict=True):
+        regulators, targets = (pd.Index(edges[end].unique(), dtype=object) for end in ("regulator", "target"))
+        _require_overlap(targets, "targets", read, data.source, prior.source)
+        where = f"in the prior {prior.network.name!r}"
+        ledger.drop("prior target", f"{where}, with no usable expression", targets.difference(data.genes))
+        if listed:
+            _require_direction(edges, candidates, prior.source)
+            _require_overlap(regulators, "regulators", candidates, list_source, prior.source)
+            ledger.drop(
+                "prior regulator",
+                f"{where}, but not in the regulator list",
+                regulators.difference(candidates),
+            )
+        else:
+            candidates = candidates.union(regulators)
+    # Unless it is listed, an unmeasured partner in an undirected network is no regulator.
+    vouching = [
+        edges for prior, edges in zip(priors, tables, strict=True) if prior.network.directed or listed
+    ]
+    source = list_source if listed or not priors else priors[0].source
+    chosen = _choose_regulators(candidates, data.genes, vouching, unmeasured, source, ledger)
+    return chosen, tuple(
+        _align_prior(prior.network.name, edges, chosen, data.genes, prior.source)
+        for prior, edges in zip(priors, tables, strict=True)
+    )
+
+
+def _respelled_edges(network: Network, speller: Speller) -> pd.DataFrame:
     """A network's edges in the data's spelling, in both directions if it is undirected."""
     edges = network.edges
     if not network.directed:
@@ -25,17 +76,31 @@ def respelled_edges(network: Network, speller: Speller) -> pd.DataFrame:
     return edges.assign(regulator=regulators, target=speller.spell(edges["target"]))
 
 
-def require_overlap(names: pd.Index, role: str, others: pd.Index, other_role: str, source: str) -> None:
+def _require_overlap(names: pd.Index, role: str, others: pd.Index, other_role: str, source: str) -> None:
     """Refuse two sets of names that share little of either, since a few chance matches prove nothing."""
     shared = int(names.isin(others).sum())
     if shared == 0 or shared < MIN_OVERLAP * min(len(names), len(others)):
+        ours, theirs = (
+            side[np.argsort(side.isin(other), kind="stable")]
+            for side, other in ((names, others), (others, names))
+        )
         raise InputError(
-            f"{source} has {f'only {shared:,}' if shared else 'no'} names in common with {other_role}: its {role} are "
-            f"{some(names.difference(others, sort=False))}, against {some(others.difference(names, sort=False) if shared < len(others) else others)}. {_REMEDY}"
+            f"{source} has {f'only {shared:,}' if shared else 'no'} names in common with {other_role}: "
+            f"its {role} are {some(ours)}, against {some(theirs)}. {_REMEDY}"
         )
 
 
-def choose_regulators(
+def _require_direction(edges: pd.DataFrame, listed: pd.Index, source: str) -> None:
+    """Refuse a prior whose listed regulators stand on the side of the targets."""
+    outgoing, incoming = (edges[end].isin(listed).mean() for end in ("regulator", "target"))
+    if outgoing < 0.5 and incoming > 0.8:
+        raise InputError(
+            f"{source} seems to be reversed: {incoming:.0%} of its edges end at a listed regulator and "
+            f"{outgoing:.0%} start at one. Put the regulator first, or name the columns 'target' and 'regulator'."
+        )
+
+
+def _choose_regulators(
     candidates: pd.Index,
     genes: pd.Index,
     priors: list[pd.DataFrame],
@@ -76,7 +141,7 @@ def choose_targets(names: pd.Index, genes: pd.Index, source: str, ledger: Ledger
     return targets
 
 
-def align_prior(name: str, edges: pd.DataFrame, regulators: pd.Index, genes: pd.Index, source: str) -> Prior:
+def _align_prior(name: str, edges: pd.DataFrame, regulators: pd.Index, genes: pd.Index, source: str) -> Prior:
     """The edges between these regulators and genes, without self-edges."""
     rows, columns = regulators.get_indexer(edges["regulator"]), genes.get_indexer(edges["target"])
     usable = (rows >= 0) & (columns >= 0) & (genes.get_indexer(regulators)[rows] != columns)

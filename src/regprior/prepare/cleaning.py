@@ -87,18 +87,6 @@ def drop_unusable(expression: Expression, ledger: Ledger) -> Expression:
     )
 
 
-def empty_samples(values: Matrix) -> Array:
-    """Which samples have no value but 0 or none at all, as a failed library or an empty column has."""
-    present = np.zeros(values.shape[0], bool)
-    if sparse.issparse(values):
-        missing = np.isnan(values.data)
-        present[values.indices[~missing] if missing.any() else values.indices] = True
-        return ~present
-    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
-    # All zeros are a real sample where values have both signs: the reference of log ratios.
-    return np.isnan(highest) | ((highest == 0) & (np.nanmin(lowest, initial=0) >= 0))
-
-
 def fill_missing(expression: Expression, ledger: Ledger) -> None:
     """Give each missing value its gene's mean, which lends no support to any edge."""
     data, bounds = entries(expression.values)

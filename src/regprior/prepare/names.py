@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regprior.data.names import locate, name_index
+from regprior.prepare.ledger import Ledger, counted
 
 _VERSION = re.compile(r"(?<=^ENS)([A-Z]*\d+)\.\d+$")
 
@@ -18,6 +19,15 @@ def translate(names: Iterable[str], id_map: dict[str, str]) -> pd.Index:
         return name_index(names)
     bare = {_VERSION.sub(r"\1", key): name for key, name in id_map.items()}
     return name_index(id_map.get(name) or bare.get(_VERSION.sub(r"\1", name), name) for name in names)
+
+
+def translate_genes(genes: pd.Index, id_map: dict[str, str], ledger: Ledger) -> pd.Index:
+    """As `translate`, with a note of how many names changed."""
+    if not id_map:
+        return genes
+    names = translate(genes, id_map)
+    ledger.notes.append(f"Renamed {(names != genes).sum():,} of {counted(len(genes), 'gene')} by the id map.")
+    return names
 
 
 @dataclass

@@ -1,0 +1,30 @@
+"""regprior export"""
+
+from argparse import ArgumentParser, Namespace
+
+from regprior.api.export import export
+from regprior.io.exports import EXPORTS
+
+_CROWDED = 10  # regulators per target, past which the sets of targets are much alike
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="output folder of `regprior infer`")
+    parser.add_argument("--to", required=True, choices=EXPORTS, help="the tool or file form to write for")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="file to write")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing file")
+    cuts = parser.add_argument_group("where to cut (default: every edge of the run)")
+    cuts.add_argument("--per-target", type=int, metavar="N", help="keep each target's N best regulators")
+    cuts.add_argument("--per-regulator", type=int, metavar="N", help="keep each regulator's N best targets")
+    cuts.add_argument("--top", type=int, metavar="N", help="keep the N best edges")
+
+
+def run(arguments: Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("top", "per_target", "per_regulator", "overwrite")}
+    edges = export(arguments.folder, arguments.to, arguments.output, **options)
+    regulators, targets = edges["regulator"].nunique(), edges["target"].nunique()
+    print(f"Wrote {len(edges):,} edges from {regulators:,} regulators to {arguments.output}")
+    if arguments.to not in ("scenic", "beeline") and len(edges) > _CROWDED * targets:
+        print(
+            f"That is {len(edges) / targets:.0f} regulators per target; --per-target 3 keeps the strongest."
+        )

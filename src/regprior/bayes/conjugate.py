@@ -1,0 +1,109 @@
+"""The normal-inverse-gamma update of one component, for all its scales from one eigendecomposition.
+
+With design D, prior covariance V and D·V·D′ = Q·diag(λ)·Q′, the matrix (I + g·D·V·D′)⁻¹ is diagonal in
+Q for every g. A spike on one predictor changes it by rank one. Arrays run over scales, then spikes.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse, special
+
+from regprior.data.arrays import Array, Matrix
+from regprior.data.regression import Component
+
+
+class ComponentPosterior:
+    """One component after the data. `shape` is the posterior's and `noise_scale` the prior's."""
+
+    def __init__(self, prior: Component, root: Array, shape: float, noise_scale: float) -> None:
+        self.prior, self.design, self.shape = prior, root[:, :-1], shape
+        values, self.basis = np.linalg.eigh(self._kernel())
+        self.damping = 1 / (1 + np.outer(prior.scales, np.maximum(values, 0)))
+        self.residual = self.basis.T @ (root[:, -1] - self.design @ prior.mean)
+        misfit = (self.damping @ self.residual**2)[:, None]
+        log_weights = (np.log(prior.weights) + np.log(self.damping).sum(axis=1) / 2)[:, None]
+        if prior.spikes is not None:
+            rotated = self.basis.T @ self.design
+            fit = (self.damping * self.residual) @ rotated
+            spikes = np.outer(prior.scales, prior.spikes)
+            gain = 1 + spikes * (self.damping @ np.square(rotated, out=rotated))
+            self.spike_variances = spikes / gain
+            self.spike_means = self.spike_variances * fit
+            misfit = np.maximum(misfit - self.spike_means * fit, misfit * np.finfo(float).eps)
+            possible = prior.spikes > 0
+            log_weights = np.where(possible, log_weights - np.log(gain * possible.sum() ** 2) / 2, -np.inf)
+        self.noise_scales = np.maximum(noise_scale + misfit / 2, np.finfo(float).tiny)
+        log_weights = log_weights - shape * np.log(self.noise_scales)
+        self.log_evidence = float(special.logsumexp(log_weights))  # less the terms that all components share
+        self.weights = np.exp(log_weights - self.log_evidence)
+
+    def coefficients(self) -> Array:
+        """The posterior mean."""
+        residuals, extra = self.weights.sum(axis=1, keepdims=True) * self.residual, 0.0
+        if self.prior.spikes is not None:
+            spikes = self.weights * self.spike_means
+            residuals, extra = residuals - spikes @ self.design.T @ self.basis, spikes.sum(axis=0)
+        dual = self.basis @ (self.prior.scales @ (self.damping * residuals))
+        return self.prior.mean + extra + self._covariance() @ (dual @ self.design)
+
+    def parts(self, rows: Matrix, noise: float, floor: float) -> Iterator[tuple[Array, Array, Array]]:
+        """The weight, location and squared scale of t distributions that mix to rows·β + N(0, noise·σ²).
+
+        Scales whose weight is below `floor` are left out.
+        """
+        weighted = rows @ self._covariance()
+        spread = (rows * weighted).sum(axis=1)
+        overlap = weighted @ self.design.T @ self.basis
+        start = rows @ self.prior.mean
+        rotated = None if self.prior.spikes is None else self.design.T @ self.basis
+        for index in np.flatnonzero(self.weights.sum(axis=1) > floor):
+            scale = self.prior.scales[index]
+            smoother = overlap * (scale * self.damping[index])
+            location = start + smoother @ self.residual
+            variance = noise + scale * np.maximum(spread - np.einsum("ij,ij->i", smoother, overlap), 0)
+            if rotated is None:
+                weight = np.full(len(location), self.weights[index, 0])
+                yield weight, location, variance * self.noise_scales[index, 0] / self.shape
+            else:
+                for weight, shift, square in self._spiked(index, rows, rotated, smoother, variance):
+                    yield weight, location + shift, square
+
+    def _spiked(
+        self, index: int, rows: Matrix, rotated: Array, smoother: Array, variance: Array
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Two parts for each row: the spike that moves it most, and the rest pooled by mean and variance.
+
+        Spike j acts on a row through its lever, row[j] − smoother·rotated[j]. The sums over j are
+        expanded, because for the coefficients themselves the levers would be a p-by-p matrix.
+        """
+        weights, means = self.weights[index], self.spike_means[index]
+        noises = self.noise_scales[index] / self.shape
+        inflation = max(1 - 1 / self.shape, 0)  # a t distribution's squared scale over its variance
+        squares = noises * self.spike_variances[index] + inflation * means**2
+        first, second = weights * means, weights * squares
+        shift = rows @ first - smoother @ (first @ rotated)
+        weighted = rotated * second[:, None]
+        square = (
+            variance * (weights @ noises)
+            + (rows * rows) @ second
+            + np.einsum("ij,ij->i", smoother @ (rotated.T @ weighted) - 2 * (rows @ weighted), smoother)
+        )
+        own = (rows * rows * (second + np.finfo(float).tiny)).argmax(axis=1)
+        lever = rows[np.arange(len(own)), own] - np.einsum("ij,ij->i", smoother, rotated[own])
+        own_shift, own_square = means[own] * lever, variance * noises[own] + squares[own] * lever**2
+        least = variance * noises.min()  # the subtractions below must not round past it
+        yield weights[own], own_shift, np.maximum(own_square - inflation * own_shift**2, least)
+        rest = np.maximum(weights.sum() - weights[own], 1e-9 * weights.sum())
+        shift, square = (shift - weights[own] * own_shift) / rest, (square - weights[own] * own_square) / rest
+        yield rest, shift, np.maximum(square - inflation * shift**2, least)
+
+    def _covariance(self) -> Matrix:
+        covariance = self.prior.covariance
+        return sparse.diags_array(covariance) if covariance.ndim == 1 else covariance
+
+    def _kernel(self) -> Array:
+        if self.prior.covariance.ndim == 2:
+            return self.design @ self.prior.covariance @ self.design.T
+        scaled = self.design * np.sqrt(self.prior.covariance)
+        return scaled @ scaled.T

@@ -1,0 +1,58 @@
+"""Sufficient statistics that can be merged, so that fitting in batches equals fitting once."""
+
+import numpy as np
+
+from regprior.data.arrays import Array
+from regprior.data.regression import Summary
+
+_ROUNDING = 1e-13  # centring a constant leaves at most this share of its value
+
+
+def summarise(predictors: Array, response: Array) -> Summary:
+    """The summary of a sample, which may be empty."""
+    values = np.column_stack([predictors, response]).astype(np.float64, copy=False)
+    if not len(values):
+        return Summary(0, np.zeros(values.shape[1]), values)
+    first = values[0].copy()  # measured from one of its own values, a constant column is exactly 0
+    values -= first
+    shift = values.mean(axis=0)
+    values -= shift
+    return Summary(len(values), first + shift, _shortened(values))
+
+
+def merge(first: Summary, second: Summary) -> Summary:
+    """The summary of two samples together."""
+    count = first.count + second.count
+    if not count:
+        return first
+    gap = second.mean - first.mean
+    root = np.vstack([first.root, second.root, np.sqrt(first.count * second.count / count) * gap])
+    return Summary(count, first.mean + gap * (second.count / count), _shortened(root))
+
+
+def deviations(summary: Summary) -> Array:
+    """Each column's population standard deviation; exactly 0 for a constant one."""
+    spread = np.sqrt(np.einsum("ij,ij->j", summary.root, summary.root) / max(summary.count, 1))
+    return np.where(spread > _ROUNDING * np.abs(summary.mean), spread, 0.0)
+
+
+def shortfall(summary: Summary) -> str:
+    """Why nothing can be learned from the sample yet; empty if something can."""
+    if summary.count < 2:
+        return f"There is only {summary.count} sample. Give more."
+    if deviations(summary)[-1] == 0:
+        return f"The response is constant ({summary.mean[-1]:g}), so there is nothing to predict. Give one that varies."
+    return ""
+
+
+def about_centre(summary: Summary, centre: Array, weight: float) -> tuple[Array, Array]:
+    """The posterior mean and the root of the scatter, given a prior mean worth `weight` samples."""
+    if weight == 0:
+        return summary.mean, summary.root
+    trust = 1 / (1 + summary.count / weight)
+    gap = summary.mean - centre
+    return summary.mean - trust * gap, np.vstack([summary.root, np.sqrt(trust * summary.count) * gap])
+
+
+def _shortened(root: Array) -> Array:
+    return np.linalg.qr(root, mode="r") if len(root) > root.shape[1] else root

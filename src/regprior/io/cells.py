@@ -19,7 +19,7 @@ from regprior.data.arrays import Array
 from regprior.data.names import name_index
 from regprior.errors import InputError
 from regprior.io.numbers import NumberParser
-from regprior.io.text import Head, heading, open_text, split
+from regprior.io.text import COMMENT, Head, heading, open_text, split
 
 
 def as_path(source: Any, role: str) -> Path:
@@ -62,7 +62,9 @@ def read_cells(path: Path, head: Head, start: int, named: bool) -> pd.DataFrame:
     frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, columns))))
     frame.index += start + named
     filled = (frame != "").astype(bool)
-    keep = filled.any(axis=1) & ~frame[0].str.startswith("#")
+    keep = filled.any(axis=1)
+    marked = frame[0][frame[0].str.startswith(("#", "!", "`"))]
+    keep[[line for line, cell in marked.items() if COMMENT.match(cell)]] = False
     if named:
         if all(header) and len(header) == head.width - 1 and filled[len(header)].all():
             header = ["", *header]  # R leaves out the corner cell
@@ -128,7 +130,7 @@ def as_text(column: pd.Series) -> pd.Series:
 def place_of(column: pd.Series, position: int, source: str) -> str:
     """Where a cell is, for a message."""
     unit = "line" if column.index.name == "line" else "row"
-    name = column.name + 1 if isinstance(column.name, int) else column.name
+    name = int(column.name) + 1 if isinstance(column.name, int | np.integer) else column.name
     return f"{source}, {unit} {column.index[position]}, column {name!r}"
 
 

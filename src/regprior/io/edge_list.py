@@ -8,7 +8,7 @@ import pandas as pd
 
 from regprior.data.arrays import Array
 from regprior.data.names import overlap
-from regprior.errors import InputError
+from regprior.errors import InputError, some
 from regprior.io.cells import as_numbers, as_text, columns_named, only_column, place_of
 from regprior.io.numbers import MISSING, is_number
 from regprior.io.text import heading
@@ -191,22 +191,31 @@ def _signs(column: pd.Series, source: str) -> Array:
 def edges_from(
     regulator: pd.Series, target: pd.Series, weight: pd.Series | None, sign: pd.Series | None, source: str
 ) -> pd.DataFrame:
-    """Edges from their columns. Weights carry the sign if any of them is negative."""
+    """Edges from their columns. Weights carry the sign if any is negative. A row without both ends weighs 0."""
     ends = {"regulator": as_text(regulator), "target": as_text(target)}
     for role, names in ends.items():
-        if (empty := (names == "").to_numpy()).any():
+        if not len(names) or (names == "").mean() > 0.5 or _holds_values(names):
             raise InputError(
-                f"{place_of(names, int(empty.argmax()), source)}: the {role} is missing. Name it or remove the row."
+                f"{source} has no column of {role} names; it has {some(names[:3]) or 'nothing'} in their place. "
+                "Give one edge per row, under the headings 'regulator' and 'target'."
             )
-    weights = np.ones(len(regulator)) if weight is None else as_numbers(weight, source)
-    if weight is not None and not np.isfinite(weights).all():
-        raise InputError(
-            f"{place_of(weight, int(np.isfinite(weights).argmin()), source)}: the weight is missing or infinite. "
-            "Give every edge a weight, or remove the column."
-        )
-    signs = (
-        np.sign(weights) * (weights < 0).any()
-        if sign is None
-        else np.where(weights < 0, -1, _signs(sign, source))
-    )
-    return pd.DataFrame(ends | {"weight": np.abs(weights), "sign": signs.astype(np.int8)})
+    whole = ((ends["regulator"] != "") & (ends["target"] != "")).to_numpy()
+    weights, signs = whole.astype(float), np.zeros(len(whole), np.int8)
+    if weight is not None:
+        weights[whole] = as_numbers(weight[whole], source)
+        if not np.isfinite(weights).all():
+            raise InputError(
+                f"{place_of(weight, int(np.isfinite(weights).argmin()), source)}: the weight is missing or "
+                "infinite. Give every edge a weight, or remove the column."
+            )
+    if sign is not None:
+        signs[whole] = _signs(sign[whole], source)
+    elif (weights < 0).any():
+        signs[:] = 1
+    signs[weights < 0] = -1
+    return pd.DataFrame(ends | {"weight": np.abs(weights), "sign": signs})
+
+
+def _holds_values(names: pd.Series) -> bool:
+    start = names[:200].astype(str)
+    return heading(names.name) in (*WEIGHTS, "sign") or start.str.fullmatch(r"-?\d+[.,]\d+").mean() > 0.5

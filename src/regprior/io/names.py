@@ -35,6 +35,8 @@ def read_names(source: Any) -> list[str]:
 
 def _listed(path: Path) -> Any:
     head = read_head(path, "\t;,")
+    if head.rows[min(head.rows)] == ["x"]:  # a vector saved by R, perhaps with row numbers and spaces
+        return [row[-1] for row in read_rows(path, read_head(path).separator)[1:]]
     rows = [[cell for cell in row if cell] for row in head.rows.values()]
     if len(rows) == 1:  # all on one line
         return rows[0] if len(rows[0]) > 1 else rows[0][0].split()
@@ -48,7 +50,7 @@ def _listed(path: Path) -> Any:
     frame = read_cells(path, head, top, False)
     if frame.shape[1] == 2 and frame.iloc[0, 0] == "":  # row numbers, as R and pandas write them
         return frame.iloc[1:, 1]
-    return frame.iloc[:, 0] if head.rows[top] != ["x"] else frame.iloc[1:, -1]
+    return frame.iloc[:, 0]
 
 
 def _name_column(frame: pd.DataFrame, source: str) -> pd.Series:
@@ -63,7 +65,7 @@ def _name_column(frame: pd.DataFrame, source: str) -> pd.Series:
 def read_rows(path: Path, separator: str) -> list[list[str]]:
     """Rows of unequal length, as GMT and SIF have."""
     with open_text(path) as file:
-        rows = [split(line, separator) for line in file if not line.startswith(COMMENT)]
+        rows = [split(line, separator) for line in file if not COMMENT.match(line)]
     return [row for row in rows if any(row)]
 
 
@@ -101,14 +103,18 @@ def _read_pairs(source: Any, role: str, first: tuple[str, ...], second: tuple[st
         frame = read_cells(path, head, top, named)
     if frame.shape[1] > 2 and frame.columns[0] == "":
         frame = frame.iloc[:, 1:]
-    if frame.shape[1] < 2 or frame.empty:
-        raise InputError(f"{role} needs two columns of names. Give one pair per line.")
+    unusable = InputError(f"{role} needs two columns of names. Give one pair per line.")
+    if frame.shape[1] < 2 or frame.columns.has_duplicates:
+        raise unusable
     right = next(iter(columns_named(frame, second)), None)
     others = frame if right is None else frame.drop(columns=right.name)
     left = next(iter(columns_named(others, first)), others.iloc[:, 0])
     right = others.drop(columns=left.name).iloc[:, 0] if right is None else right
     pairs = pd.DataFrame({"left": name_index(left), "right": name_index(right)})
-    return pairs[(pairs != "").all(axis=1)].drop_duplicates()
+    pairs = pairs[(pairs != "").all(axis=1)].drop_duplicates()
+    if pairs.empty:
+        raise unusable
+    return pairs
 
 
 def read_groups(source: Any) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from regprior.data.edges import merge_repeats
 from regprior.data.grid import Grid
-from regprior.data.names import locate, name_index, overlap
+from regprior.data.names import SUMMARY, locate, name_index, overlap
 from regprior.data.network import Network
 from regprior.data.result import Result
 from regprior.errors import InputError, some
@@ -27,6 +28,7 @@ from regprior.io.edge_list import (
     holds_signs,
     named_edges,
 )
+from regprior.io.layout import mostly_text
 from regprior.io.names import is_gene_sets, read_sets
 from regprior.io.numbers import is_number, is_text
 from regprior.io.table import read_grid
@@ -79,6 +81,8 @@ def read_network_and_form(
         path = path / "edges.tsv" if path.is_dir() else path
         label = str(path)
         edges, directed, form = _from_file(path, regulators, genes)
+    if halves := int(((edges["regulator"] == "") | (edges["target"] == "")).sum()):
+        form += f"; {halves:,} of {len(edges):,} rows lack a regulator or a target"
     edges = edges[edges["weight"] > 0]
     if edges.empty:
         raise InputError(
@@ -158,9 +162,11 @@ def _is_matrix(rows: list[list[str]]) -> bool:
     if "geneshortname" in map(heading, first):
         return True
     cornerless = not first[0] or len(first) == len(body[-1]) - 1
-    values = [cell for row in body for cell in [cell for cell in row if cell][1:50]]
-    numeric = any(map(is_number, values)) and sum(map(is_text, values)) * 10 < len(values)
-    return numeric and (cornerless or len(first) > 4 or (len(first) > 2 and all(map(is_text, first[:3]))))
+    columns = list(zip_longest(*(row[:50] for row in body), fillvalue=""))
+    numeric = [any(map(is_number, cells)) and not mostly_text(cells) for cells in columns if any(cells)]
+    if len(numeric) < 2 or not numeric[1]:
+        return False
+    return cornerless or (sum(numeric) > 1 and (len(numeric) > 4 or not any(map(is_number, first))))
 
 
 def _starts_with_header(frame: pd.DataFrame, genes: Collection[str]) -> bool:
@@ -201,7 +207,8 @@ def _from_matrix(grid: Grid, regulators: Collection[str]) -> _Reading:
     side = corners.index("geneshortname") if "geneshortname" in corners else 0
     row_names, column_names = name_index(grid.rows.iloc[:, side]), name_index(grid.columns.iloc[:, 0])
     cells = sparse.coo_array(grid.values)
-    present = ~np.isnan(cells.data)
+    totals = [np.asarray(names.str.fullmatch(SUMMARY), bool) for names in (row_names, column_names)]
+    present = ~(np.isnan(cells.data) | totals[0][cells.row] | totals[1][cells.col])
     rows, columns, values = cells.row[present], cells.col[present], cells.data[present]
     by_rows, by_columns = (
         (locate(names, regulators) >= 0)[ends].sum()

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from regprior.data.names import name_index
+from regprior.data.names import SUMMARY, name_index
 from regprior.data.samples import PERTURBATION_KINDS
 from regprior.errors import InputError, some
 from regprior.io.cells import (
@@ -95,4 +95,7 @@ def read_sample_table(source: Any) -> SampleTable:
             f"{label} has {len(frame):,} rows and the columns {some(frame.columns, 6)}. Give it a column 'sample', "
             "with 'series' and 'time' or any of 'knockout', 'knockdown' and 'overexpression'."
         )
+    names = SampleTable(frame, label).names  # a row without a name, or with a total, describes no sample
+    if any(names):
+        frame = frame[[bool(name) and not re.fullmatch(SUMMARY, name) for name in names]]
     return SampleTable(frame, label)

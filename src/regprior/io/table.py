@@ -11,6 +11,7 @@ from scipy import sparse
 
 from regprior.data.arrays import Array
 from regprior.data.grid import Grid
+from regprior.data.names import SUMMARY
 from regprior.errors import InputError, some
 from regprior.io.cells import as_path, read_parquet
 from regprior.io.frame import frame_grid
@@ -33,15 +34,18 @@ def read_numeric_table(source: Any) -> pd.DataFrame:
         raise InputError(f"{grid.source} repeats the column {some(repeated)}. Give each column its own name.")
     if grid.rows.shape[1] > 1:
         raise InputError(
-            f"{grid.source} has text in the columns {some(grid.rows.columns)}, and only one may name the rows. "
-            "Remove the others or code them as numbers."
+            f"{grid.source} has text in the columns {some(grid.rows.columns)}, and only one may name "
+            "the rows. Remove the others or code them as numbers."
         )
     index = (
         None
         if grid.rows.empty
         else pd.Index(grid.rows.iloc[:, 0].to_numpy(), name=grid.rows.columns[0] or None)
     )
-    return pd.DataFrame(grid.values, index, names)
+    table = pd.DataFrame(grid.values, index, names)
+    if index is None:  # an unnamed row without values is no sample
+        return table.dropna(how="all", ignore_index=True)
+    return table[~index.str.fullmatch(SUMMARY)]
 
 
 def read_grid(source: Any, role: str, dtype: Any = np.float32, annotations: tuple[str, ...] = ()) -> Grid:
@@ -89,7 +93,7 @@ def _blocks(
             numbers.clear()
             for line in lines:
                 number += 1
-                if line.startswith(COMMENT) and not line.startswith("#N/A"):
+                if COMMENT.match(line):
                     continue
                 rest = line.split(separator, leading)[-1]
                 # A usual row goes to the parser as it is, without a Python object for each value.

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile
@@ -16,7 +17,8 @@ from zipfile import BadZipFile
 from regprior.errors import InputError
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-COMMENT = ("#", "!", '"#', '"!')  # GEO marks its notes with "!"
+# GEO marks its notes with "!". A spreadsheet's errors (#DIV/0!) and names such as #1 are data.
+COMMENT = re.compile(r'"?(?:#(?![A-Z/0]+[!?]|N/A|\d)|!|```)')
 _SIGNATURES = {
     b"\x1f\x8b": "gzip",
     b"PK\x03\x04": "workbook",
@@ -46,7 +48,7 @@ def open_text(path: Path) -> Iterator[IO[str]]:
     kind = file_kind(path)
     try:
         if kind == "workbook":
-            yield _sheet_text(path)
+            yield io.StringIO(_sheet_text(path.read_bytes(), path))
         else:
             with (gzip.open if kind == "gzip" else open)(path, "rt", encoding="utf-8-sig") as file:
                 yield file
@@ -56,32 +58,29 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         raise InputError(f"{path} is damaged or cut short ({error}). Save or download it again.") from error
 
 
-def _sheet_text(path: Path) -> IO[str]:
+@lru_cache(maxsize=1)  # a table is opened twice, and workbooks are slow to parse
+def _sheet_text(content: bytes, path: Path) -> str:
     import openpyxl
 
-    with path.open("rb") as file:
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except (KeyError, OSError) as error:
-            raise InputError(
-                f"{path} is an archive but no .xlsx workbook. Unpack it, or save as .xlsx."
-            ) from error
-        sheets = []
-        for sheet in book.worksheets:
+    sheets = []
+    try:
+        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut the table short
             sheets.append(list(sheet.values))
+    except (KeyError, OSError, SyntaxError) as error:
+        raise InputError(
+            f"{path} is an archive but no .xlsx workbook. Unpack it, or save as .xlsx."
+        ) from error
     rows = max(sheets, key=lambda rows: sum(cell is not None for row in rows for cell in row))
     width = max(map(len, rows), default=0)
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [*row, *[None] * (width - len(row))] for row in rows
-    )
-    text.seek(0)
-    return text
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows([*row, *[None] * (width - len(row))] for row in rows)
+    return text.getvalue()
 
 
 def tidy(cell: str) -> str:
-    """A cell without stray spaces, or the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    """A cell without stray spaces, or the apostrophe that keeps it from being taken for a formula."""
     cell = cell.strip()
     return cell[1:] if _ESCAPED.match(cell) else cell
 
@@ -127,7 +126,7 @@ def read_head(path: Path, separators: str = "".join(SEPARATORS)) -> Head:
         for number, line in enumerate(file, 1):
             if number == 1 and re.fullmatch(r'"?sep=.?"?\n', line):  # Excel's own hint
                 declared = line.strip('"\n')[4:]
-            elif line.startswith(COMMENT):
+            elif COMMENT.match(line):
                 comment = comment if lines else (number, line)
             elif line.strip(' \t\n,;|"'):
                 lines[number] = line
@@ -144,7 +143,11 @@ def read_head(path: Path, separators: str = "".join(SEPARATORS)) -> Head:
         cells = split(comment[1].replace("#", "", 1), separator)
         if len(cells) == len(next(iter(rows.values()))) > 1 and all(cells[1:]):  # a header, as BioGRID's is
             rows = {comment[0]: cells} | rows
-    form = "workbook" if file_kind(path) == "workbook" else f"{SEPARATORS[separator]}-separated text"
+    form = (
+        "largest sheet of a workbook"
+        if file_kind(path) == "workbook"
+        else f"{SEPARATORS[separator]}-separated text"
+    )
     return Head(rows, separator, form)
 
 

@@ -12,13 +12,13 @@ from scipy import sparse
 
 from regprior.data.arrays import Array, Matrix
 from regprior.data.expression import Expression
+from regprior.data.names import SUMMARY
 from regprior.errors import InputError, some
 from regprior.prepare.ledger import Ledger, counted
 
 MIN_CELL_SHARE = 0.01
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = rf"(?i)\d\d?-{_MONTH}(?:-\d+)?|\d{{4}}-\d\d-\d\d(?: 00:00:00)?|\d\d?/\d\d?/\d{{2,4}}"
-_SUMMARY = r"__[a-z_A-Z]+|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:(?:grand )?totals?)"
 
 
 def stored(values: Matrix, copy: bool) -> Matrix:
@@ -79,7 +79,7 @@ def drop_unusable(expression: Expression, ledger: Ledger) -> Expression:
     reasons = {
         "without a name": expression.genes == "",
         "turned into a date by a spreadsheet": expression.genes.str.fullmatch(_DATE),
-        "a summary, not a gene": expression.genes.str.fullmatch(_SUMMARY),
+        "a summary, not a gene": expression.genes.str.fullmatch(SUMMARY),
         "missing in most samples": 2 * missing > expression.values.shape[0],
     }
     return keep_genes(

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from regprior.data.arrays import Array, Matrix
 from regprior.data.expression import Expression
+from regprior.data.names import SUMMARY
 from regprior.data.samples import Samples
 from regprior.errors import InputError
 from regprior.prepare.cleaning import stored
@@ -45,12 +46,14 @@ def _empty(values: Matrix) -> Array:
 
 
 def drop_empty_samples(data: Expression, samples: Samples, ledger: Ledger) -> tuple[Expression, Samples]:
-    """Drop the empty samples. A series goes on across the hole, from the sample before to the one after."""
-    keep = ~_empty(data.values)
-    if keep.all():
+    """Drop empty samples and totals. A series goes on across a hole, from the sample before to the next."""
+    names, empty = sample_names(data), _empty(data.values)
+    summary = np.asarray(names.str.fullmatch(SUMMARY), bool)
+    if (keep := ~empty & ~summary).all():
         return data, samples
-    names, rows = sample_names(data), np.cumsum(keep) - 1
-    ledger.drop("sample", "all zero or missing", names[~keep])
+    ledger.drop("sample", "a summary, not a sample", names[summary])
+    ledger.drop("sample", "all zero or missing", names[empty & ~summary])
+    rows = np.cumsum(keep) - 1
     data = replace(data, values=stored(data.values[keep], False), samples=names[keep])
     require_samples(data)
     links = samples.links

@@ -42,6 +42,13 @@ def test_repressed_targets_of_an_unsigned_prior_do_not_cancel_the_others():
     assert np.abs((zscore(activities) * zscore(drivers)).mean(axis=0)).min() > 0.85
 
 
+def test_a_repressor_known_without_signs_follows_its_own_transcript():
+    values, prior, drivers = simulate(False)
+    values[:, 5:] -= drivers @ (prior + np.abs(prior))[:, 5:]
+    activities = estimate_activities(unsigned(make_problem(values, 5, [prior])))
+    assert (zscore(activities) * zscore(drivers)).mean(axis=0).min() > 0.85
+
+
 def test_only_the_strongest_targets_of_a_long_list_count(monkeypatch):
     monkeypatch.setattr(activity, "MOST_TARGETS", 1)
     values = simulate(True)[0]

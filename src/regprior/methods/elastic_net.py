@@ -24,7 +24,7 @@ class ElasticNet(CandidateRegression):
     """An elastic net whose L1 penalty is lighter on prior edges, tuned by cross-validation."""
 
     theta: float = parameter(
-        0.3, "the L1 penalty on prior edges, as a share of the others'", low=1e-3, high=1
+        0.1, "the L1 penalty on prior edges, as a share of the others'", low=1e-3, high=1
     )
     mixing: float | None = parameter(
         None, "from 0 for ridge to 1 for lasso; chosen by cross-validation unless given", low=0, high=1
@@ -56,7 +56,7 @@ class ElasticNet(CandidateRegression):
 def cross_validation_matrices(
     grams: tuple[Gram, ...], values: Matrix, predictors: Array
 ) -> tuple[Array, Array, Array]:
-    """For each target: correlations in all rows, then on that scale in each fold's training and held-out rows."""
+    """Each target's correlations, then on that scale its training and held-out products for each fold."""
     folds = np.stack([gram.gather(values, predictors) for gram in grams], axis=1)
     total = folds.sum(axis=1)
     matrices, factors = correlations(total)

@@ -44,7 +44,10 @@ class Gram:
     def against(self, responses: Matrix) -> tuple[Array, Array, Array]:
         """Each response's sum, its sum of squares, and its sums of products with the predictors."""
         weighted = _weighted(responses, self.copies)
-        return weighted.sum(axis=0), (weighted * responses).sum(axis=0), dense(weighted.T @ self.predictors)
+        left = weighted.T
+        if sparse.issparse(left) and not sparse.issparse(self.predictors):
+            left = left.tocsc()  # reads the large matrix once and in order
+        return weighted.sum(axis=0), (weighted * responses).sum(axis=0), dense(left @ self.predictors)
 
     def covariances(self, responses: Matrix) -> Array:
         """Responses by predictors."""
@@ -52,7 +55,7 @@ class Gram:
         return (products - np.outer(sums, self.sums) / self.copies.sum()) / self.copies.sum()
 
     def gather(self, responses: Matrix, candidates: Array) -> Array:
-        """For each response, the sums of products of a constant 1, its candidates and itself, in that order."""
+        """For each response, the sums of products of: a constant 1, its candidates, itself."""
         sums, squares, products = self.against(responses)
         local = np.empty((len(candidates), candidates.shape[1] + 2, candidates.shape[1] + 2))
         local[:, 1:-1, 1:-1] = self.products[candidates[:, :, None], candidates[:, None, :]]
@@ -70,9 +73,11 @@ def means(local: Array) -> Array:
 
 def scatter(local: Array, centres: Array) -> Array:
     """The mean products of the variables' distances from `centres`."""
-    own = means(local)
-    covariances = local[..., 1:, 1:] / local[..., :1, :1] - outer(own)
-    return covariances + outer(own - centres)
+    return _covariances(local) + outer(means(local) - centres)
+
+
+def _covariances(local: Array) -> Array:
+    return local[..., 1:, 1:] / local[..., :1, :1] - outer(means(local))
 
 
 def outer(vectors: Array) -> Array:
@@ -89,7 +94,7 @@ def correlations(local: Array) -> tuple[Array, Array]:
     """The variables' correlations, and the factors that turn their covariances into these."""
     squares = np.diagonal(local, axis1=-2, axis2=-1)
     factors = outer(inverse_deviations(local[..., 0, 1:], squares[..., 1:], squares[..., :1]))
-    return (local[..., 1:, 1:] / local[..., :1, :1] - outer(means(local))) * factors, factors
+    return _covariances(local) * factors, factors
 
 
 def signed_confidences(matrices: Array, chosen: Array) -> Array:

@@ -18,6 +18,7 @@ def estimate_activities(problem: Problem) -> Array:
 
     An activity is the least-squares solution of: standardised expression = activities × signed prior.
     A target of unknown sign takes the sign of its covariance with the regulator's pooled targets.
+    If no sign is known, the activity is turned to rise with the regulator's own expression.
     """
     activities = dense(regulator_expression(problem))
     loadings, known = regulons(problem), prior_signs(problem).tocsr()
@@ -31,7 +32,10 @@ def estimate_activities(problem: Problem) -> Array:
         targets, weights = Standardised(problem, loadings.indices[entries], moments), loadings.data[entries]
         for _ in range(_ORIENTATION_ROUNDS):
             weights[unknown[entries] & (weights * targets.covariances(targets.pool(weights)) < 0)] *= -1
-        activities[:, regulator] = targets.pool(weights)
+        pooled = targets.pool(weights)
+        direction = -1 if unknown[entries].all() and pooled @ activities[:, regulator] < 0 else 1
+        weights *= direction
+        activities[:, regulator] = direction * pooled
     overlaps = dense(loadings[covered] @ loadings[covered].T)
     sizes = np.sqrt(np.outer(overlaps.diagonal(), overlaps.diagonal()))
     unmixing = np.linalg.pinv(overlaps / sizes, rtol=1e-6, hermitian=True) / sizes

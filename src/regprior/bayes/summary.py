@@ -41,7 +41,7 @@ def shortfall(summary: Summary) -> str:
     if summary.count < 2:
         return f"There is only {summary.count} sample. Give more."
     if deviations(summary)[-1] == 0:
-        return f"The response is constant ({summary.mean[-1]:g}), so there is nothing to predict. Give one that varies."
+        return f"The response is constant ({summary.mean[-1]:g}), so nothing can be learned. Check it."
     return ""
 
 

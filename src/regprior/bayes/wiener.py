@@ -45,7 +45,7 @@ class SpectralClass:
     def signal_in_noise(
         cls, length: int, signal: Any, noise: Any, blur: Any = 1.0, weights: Any = None
     ) -> Self:
-        """Models of x = blur∗y + noise, from two spectra and a frequency response, which broadcast."""
+        """Models of x = blur * y + noise, from two spectra and a frequency response, which broadcast."""
         signal, noise, blur = _one_shape([np.atleast_2d(part) for part in (signal, noise, blur)], length)
         return cls(length, np.abs(blur) ** 2 * signal + noise, signal, np.conj(blur) * signal, weights)
 

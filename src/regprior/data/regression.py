@@ -29,7 +29,7 @@ class Component:
     covariance: Array  # a matrix, or a diagonal one's diagonal
     scales: Array
     weights: Array  # each scale's prior probability within the component
-    # With `spikes`, one predictor j, equally likely any whose spike is above 0, has g·spikes[j] more variance.
+    # With `spikes`, one predictor j, drawn evenly from those with a spike, has g·spikes[j] more variance.
     spikes: Array | None = None
 
 

@@ -1,0 +1,86 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regprior.api.regress import demo_regression, fit_regression
+from regprior.bayes.estimator import OptimalBayesianRegressor
+from regprior.data.regression import PRIORS
+from regprior.simulate.pathway import simulate_pathway
+
+TABLE, EDGES, _ = simulate_pathway(20, 0, genes=12)
+X, Y = TABLE.drop(columns="outcome"), TABLE["outcome"]
+FIT = ("regress", "fit", "table.csv", "--response", "outcome", "-o", "model")
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("table.csv")
+    EDGES.to_csv("edges.csv", index=False)
+
+
+@pytest.mark.parametrize("prior", PRIORS)
+def test_a_saved_model_predicts_as_the_estimator_does(command, prior):
+    network = "edges.csv" if prior in PRIORS[:3] else None
+    assert command(*FIT, "--prior", prior, *(["--network", network] if network else []))[0] == 0
+    X.iloc[:, ::-1].assign(extra=np.nan).to_csv("new.csv")
+    status, printed = command("regress", "predict", "model", "new.csv")
+    found = pd.read_csv(io.StringIO(printed), sep="\t", index_col="sample")
+    model = OptimalBayesianRegressor(network, prior=prior).fit(X, Y)
+    assert status == 0 and found.index.equals(X.index)
+    np.testing.assert_allclose(found.T, [*model.predict(X, True), *model.predict_interval(X)], rtol=1e-6)
+
+
+def test_outputs_are_never_replaced_unasked(command):
+    for words in (FIT, ("regress", "predict", "model", "table.csv", "-o", "out.csv")):
+        assert [command(*words)[0], command(*words)[0], command(*words, "--overwrite")[0]] == [0, 1, 0]
+    assert len(pd.read_csv("out.csv")) == len(pd.read_csv("model/predictions.tsv", sep="\t")) == 20
+
+
+def test_held_out_predictions_never_see_their_own_response():
+    fit = fit_regression(TABLE, "outcome", EDGES)
+    moved = fit_regression(TABLE.assign(outcome=Y + 50 * (Y.index == "S1")), "outcome", EDGES)
+    assert fit.held_out and fit.error < fit.error_without_network
+    assert moved.predictions.loc[0, "predicted"] == fit.predictions.loc[0, "predicted"]
+    favoured = fit.coefficients.query("in_prior")["predictor"]
+    assert set(favoured) == set(EDGES.query("target == 'outcome'")["regulator"])
+
+
+def test_compare_puts_the_true_network_first(command):
+    words = ("--response", "outcome", "--network", "edges.csv", "--repeats", 1, "-o", "out.csv")
+    assert command("regress", "compare", "table.csv", *words)[0] == 0
+    errors = pd.read_csv("out.csv", index_col="method")["error"]
+    assert {"no network", "shuffled network", "ridge", "lasso"} < set(errors.index)
+    assert errors.idxmin() == "network"
+
+
+def test_demo_shows_the_gain_and_leaves_usable_files(command, tmp_path):
+    errors = demo_regression(tmp_path / "demo", 0)
+    assert errors["network"] < 0.7 * min(errors["no network"], errors["ridge"])
+    assert command("regress", "predict", "demo/model", "demo/new_samples.tsv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.assign(G3=X["G3"].where(X.index != "S4")), "'G3' of sample S4"),
+        (TABLE.assign(outcome=0.1), "constant"),
+        (X, "no column 'outcome'"),
+        (TABLE.T, "transpose"),
+        (TABLE[:3], "at least 4 samples"),
+        (TABLE.add_prefix("x").rename(columns={"xoutcome": "OUTCOME"}), "no names in common"),
+    ],
+)
+def test_bad_tables_are_named_and_leave_nothing(command, tmp_path, table, message):
+    table.to_csv("table.csv")
+    EDGES.query("target != 'outcome'").to_csv("edges.csv", index=False)
+    status, printed = command(*FIT, "--network", "edges.csv")
+    assert status == 1 and message in printed and not (tmp_path / "model").exists()
+
+
+def test_predict_names_the_columns_that_it_lacks(command):
+    command(*FIT)
+    X.drop(columns="G2").to_csv("new.csv")
+    assert "lacks the model's columns 'G2'" in command("regress", "predict", "model", "new.csv")[1]

@@ -46,10 +46,11 @@ class Workspace(NamedTuple):
     spare: Array
     weights: Array  # how often each row is in the tree's sample
     fitted: Array  # the mean response of each row's leaf
-    pending: Array  # start, stop and depth of the nodes still to split
+    stops: Array  # a stack of the nodes still to split: where each ends, and how deep it is
+    levels: Array
     drawn: Array  # the last node that drew each regulator
     columns: Array  # the candidates in hand
-    active: Array  # large nodes: weighted, centred response and weight; 0 outside the node
+    active: Array  # large nodes: each row's response and weight, packed; 0 outside the node
     marked: Array
     payloads: Array  # small nodes: the same two numbers, as the low bits of a key
     slots: Array  # each column's place among the candidates, or −1
@@ -93,7 +94,7 @@ def make_workspace(ranks: Ranks, rows: int, candidates: int) -> Workspace:
     """Scratch for trees on `rows` rows that try up to `candidates` regulators at a node."""
     columns, width = len(ranks.column_starts) - 1, candidates * ranks.sides
     # The size at which sorting a node's own values costs as much as scanning whole columns.
-    small = min(int(rows * (0.3 if ranks.table.size else width / columns)) + 2, _MOST_SORTED_ROWS)
+    small = min(int(rows * (0.4 if ranks.table.size else 0.5 * width / columns)) + 2, _MOST_SORTED_ROWS)
     groups = -(-width // LANES)
     size = groups * (small + 1) * LANES
     memory = np.empty(size + 8, np.int64)
@@ -105,10 +106,11 @@ def make_workspace(ranks: Ranks, rows: int, candidates: int) -> Workspace:
         spare=np.empty(rows, np.uint32),
         weights=np.empty(rows, np.uint8),
         fitted=np.empty(rows),
-        pending=np.empty((rows + 1, 3), np.uint32),
+        stops=np.empty(rows + 1, np.uint32),
+        levels=np.empty(rows + 1, np.uint32),
         drawn=np.empty(columns, np.uint32),
         columns=np.zeros(groups * LANES, np.uint32),
-        active=np.zeros((rows, 2), np.float32),
+        active=np.zeros(rows, np.int64),
         marked=np.zeros(rows, np.uint8),
         payloads=np.empty(small, np.int64),
         slots=np.full(columns, -1, np.int32),

@@ -11,10 +11,17 @@ from regprior.kernels.jit import kernel
 from regprior.kernels.lanes import LANES, LAST_RANK, PADDING, RANK_SHIFT, WEIGHT_SHIFT, best_cuts, order_pair
 from regprior.kernels.tree_arrays import Ranks, Urns, Workspace
 
-# Merit (decrease in squared error over the node's weight; −1 for no split), column, and the last rank before the cut.
+# Merit (decrease in squared error over the node's weight; −1 for no split), column, last rank before the cut.
 Split = tuple[float, int, int]
 
 _TIE = 1 + 1e-5  # among splits that differ only by rounding, the first drawn wins
+
+# A row of a large node is one integer, so that one addition sums three things over a block of rows. From the
+# top bit down: the weighted, centred response (up to _FULL_SCALE), a rough bound on its size, and the weight.
+_BLOCK = 16
+_FULL_SCALE, _ROUGH_BITS = (1 << 30) - 1, 18
+_RESPONSE_SHIFT, _SIZE_SHIFT = 29, 12
+_SIZE_MASK, _WEIGHT_MASK = (1 << (_RESPONSE_SHIFT - _SIZE_SHIFT)) - 1, (1 << _SIZE_SHIFT) - 1
 
 # Nothing here allocates, so reference counting, which would cost more than a small node does, is off.
 _entry = kernel(_nrt=False)
@@ -44,23 +51,41 @@ def _draw(urns: Urns, work: Workspace, sides: int, urn: int, node: int, count: i
 
 
 @_step
-def _scan_columns(ranks: Ranks, work: Workspace, width: int, total: float) -> Split:
-    best, best_column, best_cut = -1.0, 0, 0
-    whole, bar = np.float32(total), np.float32(-1)
+def _scan_columns(ranks: Ranks, work: Workspace, width: int, total: int) -> Split:
+    best, bar, best_column, best_cut = -1.0, -1.0, 0, 0
     for column in work.columns[:width]:
         start, stop = ranks.column_starts[column], ranks.column_starts[column + 1]
         rows, order = ranks.column_rows[start:stop], ranks.column_ranks[start:stop]
-        response = weight = np.float32(0)
-        for entry in range(len(rows)):
-            response += work.active[rows[entry], 0]
-            weight += work.active[rows[entry], 1]
-            balance = weight * (whole - weight)
-            if response * response > bar * balance:
-                if weight == whole:
-                    break
-                if entry + 1 == len(rows) or order[entry] != order[entry + 1]:
-                    best, best_column, best_cut = response * response / balance, column, order[entry]
-                    bar = np.float32(best * _TIE)
+        response = weight = 0
+        for first in range(0, len(rows), _BLOCK):
+            if first + _BLOCK <= len(rows):  # skip the block if no cut in it could be the best
+                block = 0
+                for entry in range(_BLOCK):
+                    block += work.active[rows[np.uint64(first + entry)]]
+                new_response, new_weight = (
+                    response + (block >> _RESPONSE_SHIFT),
+                    weight + (block & _WEIGHT_MASK),
+                )
+                peak = (
+                    abs(response + new_response) + ((block >> _SIZE_SHIFT & _SIZE_MASK) << _ROUGH_BITS)
+                ) >> 1
+                balance = min(weight * (total - weight), new_weight * (total - new_weight))
+                if float(peak) ** 2 <= bar * max(balance, total - 1):
+                    response, weight = new_response, new_weight
+                    continue
+            for entry in range(first, min(first + _BLOCK, len(rows))):
+                packed = work.active[rows[np.uint64(entry)]]
+                response, weight = response + (packed >> _RESPONSE_SHIFT), weight + (packed & _WEIGHT_MASK)
+                balance = weight * (total - weight)
+                if (
+                    float(response) ** 2 > bar * balance
+                    and balance > 0
+                    and (entry + 1 == len(rows) or order[entry] != order[entry + 1])
+                ):
+                    best, best_column, best_cut = float(response) ** 2 / balance, column, order[entry]
+                    bar = best * _TIE
+            if weight == total:
+                break
     return best, best_column, best_cut
 
 
@@ -103,7 +128,7 @@ def _gather_sparse(ranks: Ranks, work: Workspace, rows: Array, width: int) -> No
 
 
 @_step
-def _sort_node(ranks: Ranks, work: Workspace, rows: Array, width: int, total: float) -> Split:
+def _sort_node(ranks: Ranks, work: Workspace, rows: Array, width: int, total: int) -> Split:
     best, best_column, best_cut = -1.0, 0, 0
     if not ranks.table.size:
         _gather_sparse(ranks, work, rows, width)
@@ -167,69 +192,87 @@ def _partition(ranks: Ranks, work: Workspace, rows: Array, column: int, cut: int
     return front
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@_step
+def _summarise(work: Workspace, y: Array, rows: Array) -> tuple[int, float, float]:
+    """A node's weight, its mean, and a bound on any row's weighted distance from that mean."""
+    total, heaviest, offsets, farthest = 0, 0, 0.0, 0
+    origin = y[rows[0]]
+    for row in rows:
+        weight, offset = np.int64(work.weights[row]), y[row] - origin
+        total, heaviest, offsets = total + weight, max(heaviest, weight), offsets + weight * offset
+        farthest = max(farthest, np.float64(abs(offset)).view(np.int64))  # the bits sort alike, and faster
+    bound = heaviest * (np.int64(farthest).view(np.float64) + abs(offsets / total))
+    return total, origin + offsets / total, bound
+
+
+@_step
+def _load(work: Workspace, y: Array, rows: Array, mean: float, scale: float) -> None:
+    """Pack each row's weight and weighted, centred response for the search that suits the node's size."""
+    for index in range(len(rows)):
+        weight = np.int64(work.weights[rows[index]])
+        centred = weight * (y[rows[index]] - mean) * scale
+        if len(rows) > work.small:
+            units = np.int64(centred)
+            size = (abs(units) + (1 << _ROUGH_BITS) - 1) >> _ROUGH_BITS
+            work.active[rows[index]] = units << _RESPONSE_SHIFT | size << _SIZE_SHIFT | weight
+        else:
+            work.payloads[index] = weight << WEIGHT_SHIFT | np.float32(centred).view(np.uint32)
+
+
+@_step
+def _search(ranks: Ranks, urns: Urns, work: Workspace, rows: Array, node: int, total: int) -> Split:
+    """The best split among a loaded node's candidates. More are drawn only if all are constant there."""
+    merit, column, cut = -1.0, 0, 0
+    urn, undrawn = _below(work.random, len(urns.starts) - 1), urns.regulators
+    # Two rows are parted equally well by any regulator that tells them apart.
+    batch = 1 if len(rows) == 2 and ranks.table.size else urns.candidates
+    while merit < 0 and undrawn:
+        batch = min(batch, undrawn)
+        undrawn -= batch
+        _draw(urns, work, ranks.sides, urn, node, batch)
+        if len(rows) > work.small:
+            merit, column, cut = _scan_columns(ranks, work, batch * ranks.sides, total)
+        else:
+            merit, column, cut = _sort_node(ranks, work, rows, batch * ranks.sides, total)
+    if len(rows) > work.small:
+        for row in rows:
+            work.active[row] = 0
+    return merit, column, cut
+
+
+@_step
 def _grow(ranks: Ranks, urns: Urns, work: Workspace, y: Array, count: int, depth: int, gains: Array) -> None:
     """Grow a tree on the first `count` of `work.rows`, adding each decrease in squared error to `gains`."""
     work.drawn[:] = 0
-    work.pending[0, 0], work.pending[0, 1], work.pending[0, 2] = 0, count, 0
-    waiting, node = 1, 0
-    while waiting:
-        waiting, node = waiting - 1, node + 1
-        start, stop, level = work.pending[waiting, 0], work.pending[waiting, 1], work.pending[waiting, 2]
-        rows = work.rows[start:stop]
-        total, response, varies = 0, 0.0, False
+    # Runs are taken left to right, so a node starts where the last leaf stopped.
+    work.stops[0], work.levels[0] = count, 0
+    start, top, node = 0, 0, 0
+    while top >= 0:
+        rows, node = work.rows[start : work.stops[top]], node + 1
+        total, mean, bound = _summarise(work, y, rows)
+        if bound > 1e-12 and work.levels[top] < depth and total > 1:
+            scale = _FULL_SCALE / bound
+            _load(work, y, rows, mean, scale)
+            merit, column, cut = _search(ranks, urns, work, rows, node, total)
+            if merit >= 0:
+                gains[column // ranks.sides] += merit * total / scale**2
+                work.stops[top + 1] = start + _partition(ranks, work, rows, column, cut)
+                work.levels[top] = work.levels[top + 1] = work.levels[top] + 1
+                top += 1
+                continue
         for row in rows:
-            total += work.weights[row]
-            response += work.weights[row] * y[row]
-            varies |= y[row] != y[rows[0]]
-        mean = response / total
-        merit, column, cut = -1.0, 0, 0
-        if varies and level < depth and total > 1:
-            large = len(rows) > work.small
-            for index in range(len(rows)):
-                weight = work.weights[rows[index]]
-                centred = np.float32(weight * (y[rows[index]] - mean))
-                if large:
-                    work.active[rows[index], 0], work.active[rows[index], 1] = centred, weight
-                else:
-                    work.payloads[index] = np.int64(weight) << WEIGHT_SHIFT | centred.view(np.uint32)
-            urn = _below(work.random, len(urns.starts) - 1)
-            # Two rows are parted equally well by any regulator that tells them apart.
-            batch = 1 if len(rows) == 2 and ranks.table.size else urns.candidates
-            undrawn = urns.regulators
-            while merit < 0 and undrawn:  # draw again only if every candidate was constant here
-                batch = min(batch, undrawn)
-                undrawn -= batch
-                _draw(urns, work, ranks.sides, urn, node, batch)
-                if large:
-                    merit, column, cut = _scan_columns(ranks, work, batch * ranks.sides, total)
-                else:
-                    merit, column, cut = _sort_node(ranks, work, rows, batch * ranks.sides, total)
-            if large:
-                for row in rows:
-                    work.active[row, 0] = work.active[row, 1] = 0
-        if merit < 0:
-            for row in rows:
-                work.fitted[row] = mean
-            continue
-        gains[column // ranks.sides] += merit * total
-        middle = start + _partition(ranks, work, rows, column, cut)
-        work.pending[waiting, 0], work.pending[waiting, 1], work.pending[waiting, 2] = middle, stop, level + 1
-        waiting += 1
-        work.pending[waiting, 0], work.pending[waiting, 1], work.pending[waiting, 2] = (
-            start,
-            middle,
-            level + 1,
-        )
-        waiting += 1
+            work.fitted[row] = mean
+        start, top = start + len(rows), top - 1
 
 
 @_entry
-def grow_forest(ranks: Ranks, urns: Urns, work: Workspace, y: Array, trees: int, gains: Array) -> None:
-    """Add to `gains` each regulator's decrease in squared error over unpruned trees on bootstrap samples."""
+def grow_forest(
+    ranks: Ranks, urns: Urns, work: Workspace, y: Array, trees: int, sample: int, gains: Array
+) -> None:
+    """Add to `gains` each regulator's decrease in squared error over unpruned trees on `sample` drawn rows."""
     for _ in range(trees):
         work.weights[:] = 0
-        for _ in range(len(y)):
+        for _ in range(sample):
             work.weights[_below(work.random, len(y))] += 1
         count = np.int64(0)
         for row in range(len(y)):
@@ -251,7 +294,7 @@ def grow_boosted(
     window: Array,
     gains: Array,
 ) -> int:
-    """Boost, updating `residuals` and adding to `gains`; returns the number of trees.
+    """Boost, updating `residuals` and adding to `gains`. Returns the number of trees.
 
     Each tree is judged on its own `left_out` rows. Boosting ends early once the last `len(window)` trees
     have together made theirs worse.

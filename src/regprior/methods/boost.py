@@ -6,6 +6,7 @@ import numpy as np
 
 from regprior.data.arrays import Array
 from regprior.data.problem import Problem
+from regprior.errors import InputError
 from regprior.kernels.tree_arrays import Ranks, Urns, Workspace
 from regprior.kernels.trees import grow_boosted
 from regprior.methods.base import parameter
@@ -22,11 +23,32 @@ class Boost(TreeMethod):
     name = "boost"
 
     trees: int | None = parameter(None, "trees for each target; by default, as many as help", low=1)
-    learning_rate: float = parameter(0.01, "share of each tree's prediction that is kept", low=1e-6, high=1)
+    learning_rate: float | None = parameter(
+        None,
+        "share of each tree's prediction that is kept; by default 0.01, and more past 10,000 samples",
+        low=1e-6,
+        high=1,
+    )
     depth: int = parameter(3, "levels of splits in a tree", low=1)
     row_share: float = parameter(0.9, "share of the samples that each tree sees", low=0.01, high=1)
     candidate_share: float = parameter(0.1, "share of the regulators tried at a split", low=0, high=1)
     prior_share: float = parameter(0.5, "share of the candidate draws that follow a prior", low=0, high=0.95)
+    # Boosting fits the measurement noise that a long tau magnifies; on real series it did best with half.
+    tau_share: float = parameter(0.5, "share of tau that time-series responses are built with", low=0, high=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.row_share == 1 and self.trees is None:
+            raise InputError(
+                "A row_share of 1 leaves no samples to tell when to stop; lower it, or give trees."
+            )
+
+    def rate(self, rows: int) -> float:
+        """Many rows make each tree reliable, so that fewer and longer steps do as well."""
+        return float(self.learning_rate or np.clip(rows / 1e6, 0.01, 0.1))
+
+    def response_reach(self) -> float:
+        return self.tau_share
 
     def candidate_count(self, regulators: int) -> int:
         return max(1, int(self.candidate_share * regulators))
@@ -35,11 +57,11 @@ class Boost(TreeMethod):
         return self.prior_share / (1 - self.prior_share)
 
     def passes(self, problem: Problem) -> float:
-        return (self.trees or min(3 / self.learning_rate, MOST_TREES)) * self.depth
+        return (self.trees or min(3 / self.rate(len(problem.design)), MOST_TREES)) * self.depth
 
     def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
         left_out = len(response) - max(1, int(self.row_share * len(response)))
         window = np.zeros(0 if self.trees else STOPPING_WINDOW)
-        settings = (self.trees or MOST_TREES, self.depth, float(self.learning_rate), left_out)
-        trees = grow_boosted(ranks, urns, work, response.copy(), *settings, window, gains)
-        return gains * (trees / gains.sum()) if gains.any() else gains
+        settings = (self.trees or MOST_TREES, self.depth, self.rate(len(response)), left_out)
+        grow_boosted(ranks, urns, work, response.copy(), *settings, window, gains)
+        return gains / gains.sum() if gains.any() else gains

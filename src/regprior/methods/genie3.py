@@ -20,6 +20,7 @@ class Genie3(TreeMethod):
     name = "genie3"
 
     trees: int = parameter(1000, "trees for each target", low=1)
+    tree_rows: int = parameter(10_000, "most samples that one tree draws", low=2)
 
     def candidate_count(self, regulators: int) -> int:
         return isqrt(regulators)
@@ -28,5 +29,6 @@ class Genie3(TreeMethod):
         return self.trees * log2(len(problem.design)) * (30 if sparse.issparse(problem.expression) else 1)
 
     def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
-        grow_forest(ranks, urns, work, response, self.trees, gains)
-        return gains / (self.trees * len(response))
+        sample = min(len(response), self.tree_rows)
+        grow_forest(ranks, urns, work, response, self.trees, sample, gains)
+        return gains / (self.trees * sample)

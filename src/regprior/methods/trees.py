@@ -9,9 +9,11 @@ from scipy import sparse
 from regprior.data.arrays import Array, Matrix
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
+from regprior.errors import InputError
+from regprior.kernels.lanes import LAST_RANK
 from regprior.kernels.tree_arrays import Ranks, Urns, Workspace, make_workspace, rank_inputs
 from regprior.methods.base import Cost, Method
-from regprior.prepare.design import along_design, regulator_expression, responses
+from regprior.prepare.design import along_design, regulator_expression
 from regprior.prepare.matrix import dense
 
 _TICKETS = 8  # what each regulator holds in a prior's urn before the prior adds more
@@ -22,7 +24,7 @@ class RankedProblem:
     """The state that all targets share."""
 
     problem: Problem
-    inputs: Matrix
+    inputs: Matrix  # regulators by design rows
     ranks: Ranks
     varying: Array  # the regulators that can split anything
 
@@ -41,11 +43,15 @@ class TreeMethod(Method):
 
     @abstractmethod
     def passes(self, problem: Problem) -> float:
-        """Roughly how many times one target's trees read a candidate column."""
+        """Roughly how many times one target's trees go over all rows and a node's candidate columns."""
 
     def prior_odds(self) -> float:
         """Draws that follow a prior for each draw that ignores it."""
         return 0.0
+
+    def response_reach(self) -> float:
+        """The share of tau that time-series responses are built with."""
+        return 1.0
 
     def cost(self, problem: Problem) -> Cost:
         rows, regulators = len(problem.design), len(problem.regulators)
@@ -57,19 +63,21 @@ class TreeMethod(Method):
         )
 
     def prepare(self, problem: Problem) -> RankedProblem:
+        if len(problem.design) >= LAST_RANK:
+            raise InputError(f"{self.name} takes under {LAST_RANK:,} samples; give a random subset of them.")
         inputs = along_design(regulator_expression(problem), problem.design, 0.0)
         varying = np.flatnonzero(dense(inputs.max(axis=0)) > dense(inputs.min(axis=0)))
-        return RankedProblem(problem, inputs, rank_inputs(inputs), varying)
+        return RankedProblem(problem, inputs.T, rank_inputs(inputs), varying)
 
     def fit(self, state: RankedProblem, targets: Array, seeds: Array) -> Scores:
         problem = state.problem
-        rows, regulators = state.inputs.shape
+        regulators, rows = state.inputs.shape
         values = np.zeros((regulators, len(targets)), np.float32)
         signs = np.zeros(values.shape, np.int8)
         work = make_workspace(state.ranks, rows, self.candidate_count(regulators))
-        block = responses(problem, targets)
+        block = along_design(problem.expression[:, targets], problem.design, self.response_reach())
         for index, (target, seed) in enumerate(zip(targets, seeds, strict=True)):
-            response = dense(block[:, [index]]).ravel().astype(np.float64)
+            response = _column(block, index)
             allowed = state.varying[problem.regulator_genes[state.varying] != target]
             if not len(allowed) or np.ptp(response) == 0:
                 continue
@@ -77,7 +85,7 @@ class TreeMethod(Method):
             work.random[0] = seed
             urns = self._urns(problem, target, allowed)
             values[:, index] = self.importances(state.ranks, urns, work, response, np.zeros(regulators))
-            signs[allowed, index] = np.sign(response.astype(np.float32) @ state.inputs)[allowed]
+            signs[allowed, index] = np.sign(state.inputs @ response.astype(np.float32))[allowed]
         return Scores(values, signs)
 
     def _urns(self, problem: Problem, target: int, allowed: Array) -> Urns:
@@ -95,6 +103,9 @@ class TreeMethod(Method):
         )
 
 
-def _column(matrix: sparse.csc_array, column: int) -> Array:
+def _column(matrix: Matrix, column: int) -> Array:
+    """One column as float64. Slicing a sparse matrix would take longer than some fits do."""
+    if not sparse.issparse(matrix):
+        return matrix[:, column].astype(np.float64)
     entries = slice(*matrix.indptr[column : column + 2])
     return np.bincount(matrix.indices[entries], matrix.data[entries], matrix.shape[0])

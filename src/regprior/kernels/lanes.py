@@ -22,6 +22,8 @@ _KEYS, _INTEGERS, _FLOATS = (
     ir.VectorType(element, LANES) for element in (ir.IntType(64), ir.IntType(32), ir.FloatType())
 )
 
+_compiled: Any = intrinsic  # callers leave out the first argument, which type checkers cannot know
+
 
 def _vectors(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
     return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
@@ -31,7 +33,7 @@ def _filled(vector: Any, value: float) -> Any:
     return ir.Constant(vector, [value] * LANES)
 
 
-@intrinsic
+@_compiled
 def order_pair(typing: Any, keys: Any, first: Any, second: Any) -> Any:
     """In every lane, leave the smaller of two keys at position `first` and the larger at `second`."""
 
@@ -46,7 +48,7 @@ def order_pair(typing: Any, keys: Any, first: Any, second: Any) -> Any:
     return types.void(keys, types.int64, types.int64), generate
 
 
-@intrinsic
+@_compiled
 def best_cuts(typing: Any, keys: Any, count: Any, total: Any, merits: Any, cuts: Any) -> Any:
     """Walk `count` sorted keys, which padding follows, and write each lane's best merit and its rank.
 

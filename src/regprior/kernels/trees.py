@@ -4,6 +4,8 @@ Every split is exact. A large node scans its candidates' presorted columns, in w
 weigh nothing. A small node gathers its own ranks and sorts them, sixteen candidates at a time.
 """
 
+from typing import Any
+
 import numpy as np
 
 from regprior.data.arrays import Array
@@ -29,7 +31,7 @@ _step = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_w
 
 
 @_step
-def _below(random: Array, limit: int) -> int:
+def _below(random: Array, limit: int) -> Any:
     """A uniform integer under `limit`, from SplitMix64."""
     random[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = (random[0] ^ (random[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -143,7 +145,7 @@ def _sort_node(ranks: Ranks, work: Workspace, rows: Array, width: int, total: in
                     keys[index, lane] = np.int64(row[columns[lane]]) << RANK_SHIFT | payload
         else:
             for lane in range(LANES):
-                count = max(count, np.int64(filled[lane]))
+                count = max(count, filled[lane])
             for index in range(count):
                 for lane in range(LANES):
                     keys[index, lane] = keys[index, lane] if index < filled[lane] else PADDING
@@ -158,7 +160,7 @@ def _sort_node(ranks: Ranks, work: Workspace, rows: Array, width: int, total: in
 
 
 @_step
-def _rank(ranks: Ranks, row: int, column: int) -> int:
+def _rank(ranks: Ranks, row: int, column: int) -> Any:
     if ranks.table.size:
         return ranks.table[row, column]
     entry, count = (
@@ -195,13 +197,13 @@ def _partition(ranks: Ranks, work: Workspace, rows: Array, column: int, cut: int
 @_step
 def _summarise(work: Workspace, y: Array, rows: Array) -> tuple[int, float, float]:
     """A node's weight, its mean, and a bound on any row's weighted distance from that mean."""
-    total, heaviest, offsets, farthest = 0, 0, 0.0, 0
+    total, heaviest, offsets, farthest = 0, 0, 0.0, 0.0
     origin = y[rows[0]]
     for row in rows:
-        weight, offset = np.int64(work.weights[row]), y[row] - origin
+        weight, offset = work.weights[row], y[row] - origin
         total, heaviest, offsets = total + weight, max(heaviest, weight), offsets + weight * offset
-        farthest = max(farthest, np.float64(abs(offset)).view(np.int64))  # the bits sort alike, and faster
-    bound = heaviest * (np.int64(farthest).view(np.float64) + abs(offsets / total))
+        farthest = max(farthest, abs(offset))
+    bound = heaviest * (farthest + abs(offsets / total))
     return total, origin + offsets / total, bound
 
 
@@ -269,7 +271,7 @@ def _grow(ranks: Ranks, urns: Urns, work: Workspace, y: Array, count: int, depth
 def grow_forest(
     ranks: Ranks, urns: Urns, work: Workspace, y: Array, trees: int, sample: int, gains: Array
 ) -> None:
-    """Add to `gains` each regulator's decrease in squared error over unpruned trees on `sample` drawn rows."""
+    """Add to `gains` each regulator's decrease in squared error over full trees on `sample` drawn rows."""
     for _ in range(trees):
         work.weights[:] = 0
         for _ in range(sample):

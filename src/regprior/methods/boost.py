@@ -63,5 +63,7 @@ class Boost(TreeMethod):
         left_out = len(response) - max(1, int(self.row_share * len(response)))
         window = np.zeros(0 if self.trees else STOPPING_WINDOW)
         settings = (self.trees or MOST_TREES, self.depth, self.rate(len(response)), left_out)
-        grow_boosted(ranks, urns, work, response.copy(), *settings, window, gains)
-        return gains / gains.sum() if gains.any() else gains
+        trees = grow_boosted(ranks, urns, work, response.copy(), *settings, window, gains)
+        # A target that stops early is mostly noise. GRNBoost2's factor, the count itself, ranks worse.
+        trust = trees / (trees + 2 * STOPPING_WINDOW)
+        return trust * gains / gains.sum() if gains.any() else gains

@@ -70,6 +70,10 @@ def test_a_change_of_units_and_a_constant_column_change_nothing(prior):
     assert np.isfinite(model.coefficients()).all(axis=None)
 
 
+def test_an_estimator_that_waits_for_more_samples_can_be_displayed():
+    assert "OptimalBayesianRegressor" in Regressor().partial_fit(X[:1], Y[:1])._repr_html_()
+
+
 def test_an_exact_relation_is_recovered():
     model = Regressor().fit(X, (2 * X["Ras"] + 1).to_numpy())
     assert (model.coefficients().loc["Ras", "coefficient"], model.intercept_) == pytest.approx(

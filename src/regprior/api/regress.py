@@ -1,5 +1,6 @@
 """The regress job: fit a model on a table, save it, and predict from it."""
 
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,8 @@ from regprior.io.model import MARKER, read_model, write_model
 from regprior.io.table import read_numeric_table
 from regprior.io.writing import write_table
 from regprior.simulate.pathway import simulate_pathway
+
+logger = logging.getLogger(__name__)
 
 _LEAST_SAMPLES = 4  # fewer give a predictive distribution with no variance
 # Limits on the multiplications of one fit, up to which it is cross-validated in ten folds and in five.
@@ -166,6 +169,10 @@ def read_training(table: Any, response: str) -> tuple[pd.DataFrame, pd.Series]:
     outcome = _complete(frame, table).iloc[:, position]
     if problem := shortfall(summarise(np.empty((len(frame), 0)), outcome.to_numpy())):
         raise InputError(f"{label}, column {outcome.name!r}: {problem}")
+    if frame.index.has_duplicates and frame.index.name:
+        logger.warning(
+            "%r is taken to name the samples. To predict from it, code it as numbers.", frame.index.name
+        )
     return frame.drop(columns=outcome.name), outcome
 
 

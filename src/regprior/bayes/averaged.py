@@ -55,6 +55,6 @@ def _scale_weights(predictors: int) -> Array:
     Many small independent effects look exactly like noise in a small sample and so shrink the fit by
     themselves. The data cannot rule out more noise on top, and a uniform R² would shrink twice.
     """
-    power = np.log(max(predictors / _FEW_PREDICTORS, np.e))
+    power = max(1, 2 * np.log(max(predictors / _FEW_PREDICTORS, 1)))
     weights = (_SCALES / (1 + _SCALES)) ** power / (1 + _SCALES)
     return weights / weights.sum()

@@ -5,6 +5,7 @@ Q for every g. A spike on one predictor changes it by rank one. Arrays run over 
 """
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from scipy import sparse, special
@@ -12,22 +13,30 @@ from scipy import sparse, special
 from regprior.data.arrays import Array, Matrix
 from regprior.data.regression import Component
 
+_ROUNDING = 1e-14
+_BLOCK_COLUMNS = 512  # temporary arrays this wide stay in the cache
+
 
 class ComponentPosterior:
     """One component after the data. `shape` is the posterior's and `noise_scale` the prior's."""
 
-    def __init__(self, prior: Component, root: Array, shape: float, noise_scale: float) -> None:
+    def __init__(
+        self, prior: Component, root: Array, shape: float, noise_scale: float, base: Self | None = None
+    ) -> None:
         self.prior, self.design, self.shape = prior, root[:, :-1], shape
-        values, self.basis = np.linalg.eigh(self._kernel())
+        self.kernel = self._kernel(base)
+        values, self.basis = np.linalg.eigh(self.kernel)
         self.damping = 1 / (1 + np.outer(prior.scales, np.maximum(values, 0)))
         self.residual = self.basis.T @ (root[:, -1] - self.design @ prior.mean)
         misfit = (self.damping @ self.residual**2)[:, None]
         log_weights = (np.log(prior.weights) + np.log(self.damping).sum(axis=1) / 2)[:, None]
         if prior.spikes is not None:
-            rotated = self.basis.T @ self.design
-            fit = (self.damping * self.residual) @ rotated
+            fit = (self.damping * self.residual) @ self.basis.T @ self.design
+            lengths = [
+                self.damping @ np.square(self.basis.T @ self.design[:, block]) for block in self._blocks()
+            ]
             spikes = np.outer(prior.scales, prior.spikes)
-            gain = 1 + spikes * (self.damping @ np.square(rotated, out=rotated))
+            gain = 1 + spikes * np.hstack(lengths)
             self.spike_variances = spikes / gain
             self.spike_means = self.spike_variances * fit
             misfit = np.maximum(misfit - self.spike_means * fit, misfit * np.finfo(float).eps)
@@ -57,11 +66,11 @@ class ComponentPosterior:
         overlap = weighted @ self.design.T @ self.basis
         start = rows @ self.prior.mean
         rotated = None if self.prior.spikes is None else self.design.T @ self.basis
-        for index in np.flatnonzero(self.weights.sum(axis=1) > floor):
+        for index in np.flatnonzero(self.weights.sum(axis=1) > floor).tolist():
             scale = self.prior.scales[index]
             smoother = overlap * (scale * self.damping[index])
             location = start + smoother @ self.residual
-            variance = noise + scale * np.maximum(spread - np.einsum("ij,ij->i", smoother, overlap), 0)
+            variance = noise + scale * np.maximum(spread - np.vecdot(smoother, overlap), 0)
             if rotated is None:
                 weight = np.full(len(location), self.weights[index, 0])
                 yield weight, location, variance * self.noise_scales[index, 0] / self.shape
@@ -84,13 +93,12 @@ class ComponentPosterior:
         first, second = weights * means, weights * squares
         shift = rows @ first - smoother @ (first @ rotated)
         weighted = rotated * second[:, None]
-        square = (
-            variance * (weights @ noises)
-            + (rows * rows) @ second
-            + np.einsum("ij,ij->i", smoother @ (rotated.T @ weighted) - 2 * (rows @ weighted), smoother)
-        )
+        square = variance * (weights @ noises) + (rows * rows) @ second
+        square += np.vecdot(smoother @ (rotated.T @ weighted), smoother)
+        square -= 2 * np.vecdot(rows @ weighted, smoother)
+        del weighted  # as large as the table
         own = (rows * rows * (second + np.finfo(float).tiny)).argmax(axis=1)
-        lever = rows[np.arange(len(own)), own] - np.einsum("ij,ij->i", smoother, rotated[own])
+        lever = rows[np.arange(len(own)), own] - np.vecdot(smoother, rotated[own])
         own_shift, own_square = means[own] * lever, variance * noises[own] + squares[own] * lever**2
         least = variance * noises.min()  # the subtractions below must not round past it
         yield weights[own], own_shift, np.maximum(own_square - inflation * own_shift**2, least)
@@ -102,8 +110,24 @@ class ComponentPosterior:
         covariance = self.prior.covariance
         return sparse.diags_array(covariance) if covariance.ndim == 1 else covariance
 
-    def _kernel(self) -> Array:
-        if self.prior.covariance.ndim == 2:
-            return self.design @ self.prior.covariance @ self.design.T
-        scaled = self.design * np.sqrt(self.prior.covariance)
-        return scaled @ scaled.T
+    def _kernel(self, base: Self | None) -> Array:
+        """D·V·D′. Most components are a multiple of the base in all but a few columns, which are added."""
+        covariance = self.prior.covariance
+        if covariance.ndim == 2:
+            return self.design @ covariance @ self.design.T
+        kernel, excess = np.zeros((len(self.design),) * 2), covariance
+        if base is not None and base.prior.covariance.ndim == 1 and (used := base.prior.covariance > 0).any():
+            ratio = (covariance[used] / base.prior.covariance[used]).min()
+            kernel, excess = ratio * base.kernel, covariance - ratio * base.prior.covariance
+        excess = np.where(excess > _ROUNDING * covariance, excess, 0)
+        for block in self._blocks():
+            columns = np.flatnonzero(excess[block]) + block.start
+            chosen = block if 2 * len(columns) > len(excess[block]) else columns
+            scaled = self.design[:, chosen] * np.sqrt(excess[chosen])
+            kernel += scaled @ scaled.T
+        return kernel
+
+    def _blocks(self) -> Iterator[slice]:
+        return (
+            slice(start, start + _BLOCK_COLUMNS) for start in range(0, self.design.shape[1], _BLOCK_COLUMNS)
+        )

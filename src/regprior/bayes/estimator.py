@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from regprior.bayes.posterior import Posterior
 from regprior.bayes.priors import make_recipe
@@ -31,6 +31,9 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
     strength: how many samples that guess is worth.
     feature_names: the columns' names, for an `X` that has none, as after most pipeline steps.
     id_map: the name that the table uses for each identifier of the network.
+
+    A fit sets `coef_`, `intercept_`, `log_evidence_`, `components_` (the prior's parts with their weights)
+    and `network_weight_` (the posterior probability that the network helps; None if it was not weighed).
     """
 
     def __init__(
@@ -57,7 +60,7 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
         self.id_map = id_map
 
     def fit(self, X: Any, y: Any) -> Self:
-        posterior = self._update(self._start(X, y))._posterior
+        posterior = self._update(self._start(X, y))._posterior()
         if self.network_weight_ is None and self.prior == "averaged" and self.network is not None:
             logger.warning(network_note(self.recipe_, posterior))
         return self
@@ -76,23 +79,23 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The posterior mean, and if asked the standard deviation of a new observation."""
-        posterior, values = self._posterior, self._checked(X)
+        posterior, values = self._posterior(), self._checked(X)
         mean = posterior.predict(values)
         return (mean, posterior.predictive(values).deviation) if return_std else mean
 
     def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """The lower and upper ends of the central interval for a new observation."""
-        return self._posterior.predictive(self._checked(X)).interval(level)
+        return self._posterior().predictive(self._checked(X)).interval(level)
 
     def coefficients(self, level: float = 0.9) -> pd.DataFrame:
         """Each column's coefficient with its standard deviation and credible interval."""
-        return coefficient_table(self._posterior, self.predictors_, level)
+        return coefficient_table(self._posterior(), self.predictors_, level)
 
     def posterior_covariance(self, estimate: str = "mean") -> pd.DataFrame:
         """The covariance's posterior "mean" or "mode" under the covariate or joint prior."""
         if estimate not in ("mean", "mode"):
             raise InputError(f"There is no estimate {estimate!r}. Choose 'mean' or 'mode'.")
-        prior, scatter = self._posterior.prior, self.recipe_.scatter(self.summary_)
+        prior, scatter = self._posterior().prior, self.recipe_.scatter(self.summary_)
         size = len(scatter)
         root = about_centre(self.summary_, prior.centre, prior.centre_weight)[1][:, :size]
         divisor = self.strength + self.summary_.count - (prior.centre_weight == 0)
@@ -100,29 +103,6 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
         names = [*self.predictors_, self.response_][:size]
         return pd.DataFrame((scatter + root.T @ root) / divisor, names, names)
 
-    @property
-    def coef_(self) -> Array:
-        return self._posterior.coefficients
-
-    @property
-    def intercept_(self) -> float:
-        return self._posterior.intercept
-
-    @property
-    def log_evidence_(self) -> float:
-        return self._posterior.log_evidence
-
-    @property
-    def components_(self) -> pd.DataFrame:
-        """The prior's components with their weights before and after the data."""
-        return component_table(self._posterior)
-
-    @property
-    def network_weight_(self) -> float | None:
-        """The posterior probability that the network helps; None if that was not weighed."""
-        return network_weights(self._posterior)[1]
-
-    @property
     def _posterior(self) -> Posterior:
         check_is_fitted(self, "summary_")
         if self.posterior_ is None:
@@ -155,16 +135,30 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
         return summary
 
     def _update(self, summary: Summary) -> Self:
-        waiting = summary.count and self.recipe_.needs_data and shortfall(summary)
         self.summary_ = summary
-        self.posterior_ = None if waiting else Posterior(summary, self.recipe_.prior(summary))
+        self.posterior_: Posterior | None = None
+        if summary.count and self.recipe_.needs_data and shortfall(summary):
+            return self  # a later batch may bring enough
+        posterior = self.posterior_ = Posterior(summary, self.recipe_.prior(summary))
+        self.coef_, self.intercept_ = posterior.coefficients, posterior.intercept
+        self.log_evidence_, self.components_ = posterior.log_evidence, component_table(posterior)
+        self.network_weight_ = network_weights(posterior)[1]
         return self
 
     def _checked(self, X: Any, y: Any = "no_validation", reset: bool = False, **options: Any) -> Any:
-        names = getattr(self, "feature_names_in_", None)
-        if not reset and names is not None and isinstance(X, pd.DataFrame) and set(X.columns) == set(names):
-            X = X[names]
         try:
-            return validate_data(self, X, y, reset=reset, dtype=np.float64, **options)
+            if not isinstance(X, pd.DataFrame):
+                return validate_data(self, X, y, reset=reset, dtype=np.float64, **options)
+            # scikit-learn checks a frame column by column, which on a wide one takes longer than the fit.
+            names = getattr(self, "feature_names_in_", None)
+            if reset and y is not None and X.columns.inferred_type == "string":
+                self.feature_names_in_, self.n_features_in_ = X.columns.to_numpy(object), X.shape[1]
+            elif reset or names is None or y is None or not np.array_equal(X.columns, names):
+                X = X[names] if not reset and names is not None and set(X.columns) == set(names) else X
+                validate_data(self, X, y, reset=reset, skip_check_array=True)
+            values = array if (array := X.to_numpy()).dtype.kind == "f" else X
+            if isinstance(y, str):
+                return check_array(values, dtype=np.float64, input_name="X")
+            return check_X_y(values, y, dtype=np.float64, **options)
         except ValueError as error:
             raise InputError(str(error)) from None

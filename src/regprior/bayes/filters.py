@@ -126,7 +126,7 @@ class MomentClass:
 
         def loss(shares: Array, unit: float) -> tuple[float, Array]:
             gradient = -costs_at(shares)[active] / unit
-            return shares @ gradient, gradient
+            return float(shares @ gradient), gradient
 
         costs = costs_at(weights[active])
         for _ in range(len(weights) + 10):
@@ -158,7 +158,7 @@ class MomentClass:
         order = np.argsort(-np.square(responses).sum(axis=0) * intensities)
         axes, power = axes[:, order], float(np.trace(covariance[inputs:, inputs:]))
         return CanonicalExpansion(
-            axes, axes, intensities[order], responses[:, order], *np.split(mean, [inputs]), power
+            axes, axes, intensities[order], responses[:, order], mean[:inputs], mean[inputs:], power
         )
 
     def _best(self, mean: Array, covariance: Array) -> LinearFilter:

@@ -46,16 +46,21 @@ def matched_network(source: Any, speller: Speller, response: str | None) -> Netw
     network = (
         source.network if isinstance(source, GaussianNetwork) else read_network(source, (), speller.known)
     )
-    edges = network.edges.assign(**{end: speller.spell(network.edges[end]) for end in _ENDS})
-    if not any(edges[end].isin(speller.known).any() for end in _ENDS):
+    codes, names = _nodes(network)
+    if (unknown := speller.known.get_indexer(names) < 0).any():
+        names[unknown] = speller.spell(names[unknown])
+    if unknown.all() and not speller.known.isin(names).any():
         raise InputError(
-            f"The network has no names in common with the table: it has {some(edges['target'].unique(), 3)} "
+            f"The network has no names in common with the table: it has {some(names, 3)} "
             f"and the table {some(speller.known, 3)}. Use the same names in both, or give an id map."
         )
-    edges = edges[edges["regulator"] != edges["target"]]
+    edges = _renamed(network, names[codes]).edges
+    edges = edges[edges["regulator"].to_numpy() != edges["target"].to_numpy()]
     if _is_run(source):
         edges = edges.sort_values("weight", ascending=False, kind="stable")
-        best = np.arange(len(edges)) < EDGES_PER_GENE * len(pd.unique(edges[_ENDS].to_numpy().ravel()))
+        pairs = np.sort(_nodes(replace(network, edges=edges))[0], axis=1)
+        edges = edges[~pd.DataFrame(pairs).duplicated().to_numpy()]  # each pair in its better direction
+        best = np.arange(len(edges)) < EDGES_PER_GENE * len(names)
         touching = (edges[_ENDS] == response).any(axis=1)
         edges = edges[best | (touching & (touching.cumsum() <= RESPONSE_EDGES))]
     return replace(network, edges=edges)
@@ -70,15 +75,24 @@ def _is_run(source: Any) -> bool:
 
 def shuffled(network: Network, generator: np.random.Generator) -> Network:
     """The same graph with its names dealt out at random."""
-    codes, nodes = pd.factorize(network.edges[_ENDS].to_numpy().ravel())
-    names = generator.permutation(nodes)[codes]
-    return replace(network, edges=network.edges.assign(regulator=names[::2], target=names[1::2]))
+    codes, names = _nodes(network)
+    return _renamed(network, generator.permutation(names)[codes])
+
+
+def _nodes(network: Network) -> tuple[Array, Array]:
+    """Each edge's two ends as positions, and the names at those positions."""
+    codes, names = pd.factorize(network.edges[_ENDS].to_numpy().ravel())
+    return codes.reshape(-1, 2), names
+
+
+def _renamed(network: Network, ends: Array) -> Network:
+    return replace(network, edges=network.edges.assign(regulator=ends[:, 0], target=ends[:, 1]))
 
 
 def neighbourhood(network: Network, predictors: pd.Index, response: str | None) -> Neighbourhood:
     """Direction is ignored, since a target tells as much about its regulator as the reverse."""
-    codes, names = pd.factorize(network.edges[_ENDS].to_numpy().ravel())
-    nodes, ends = pd.Index(names), np.sort(codes.reshape(-1, 2), axis=1)
+    codes, names = _nodes(network)
+    nodes, ends = pd.Index(names), np.sort(codes, axis=1)
     count = len(nodes)
     pairs = pd.unique(ends[:, 0] * count + ends[:, 1])
     # One entry more than there are nodes: position -1 stands for every name outside the network.

@@ -11,7 +11,7 @@ from regprior.bayes.summary import about_centre
 from regprior.data.arrays import Array, Matrix
 from regprior.data.regression import RegressionPrior, Summary
 
-_NEGLIGIBLE = 1e-12  # parts with less posterior weight are left out of distributions
+_NEGLIGIBLE = 1e-12  # parts with less posterior weight are left out
 
 
 class Posterior:
@@ -27,8 +27,11 @@ class Posterior:
         self.freedom = 2 * shape
         # Least squares with too few samples has a mean but no spread; any shape gives that mean.
         shape = shape if shape > 0 else 1.0
+        first, *others = prior.components
+        base = ComponentPosterior(first, root, shape, prior.noise_scale)
         self._components = [
-            ComponentPosterior(part, root, shape, prior.noise_scale) for part in prior.components
+            base,
+            *(ComponentPosterior(part, root, shape, prior.noise_scale, base) for part in others),
         ]
 
         shared = special.gammaln(shape) - observations / 2 * np.log(2 * np.pi)
@@ -43,21 +46,20 @@ class Posterior:
         self.log_evidence = float(special.logsumexp(own) - np.log(len(own)) + shared)
 
     @cached_property
-    def _component_coefficients(self) -> Array:
-        return np.array([component.coefficients() for component in self._components])
-
-    @property
     def coefficients(self) -> Array:
-        return self.weights @ self._component_coefficients
+        return self._averaged(self.weights)
 
     @property
     def intercept(self) -> float:
         return float(self.centre[-1] - self.centre[:-1] @ self.coefficients)
 
-    def predict(self, predictors: Array, among: Array | bool = True) -> Array:
-        """The posterior mean of the response, had the prior held only the components marked in `among`."""
-        weights = special.softmax(np.where(among, self._own_evidences, -np.inf))
-        return self.centre[-1] + (predictors - self.centre[:-1]) @ (weights @ self._component_coefficients)
+    def predict(self, predictors: Array, among: Array | None = None) -> Array:
+        """The response's posterior mean; with `among`, as if the prior held only the marked components."""
+        if among is None:
+            coefficients = self.coefficients
+        else:
+            coefficients = self._averaged(special.softmax(np.where(among, self._own_evidences, -np.inf)))
+        return self.centre[-1] + (predictors - self.centre[:-1]) @ coefficients
 
     def predictive(self, predictors: Array) -> StudentMixture:
         """The distribution of a new sample's response."""
@@ -65,6 +67,12 @@ class Posterior:
 
     def coefficient_distribution(self) -> StudentMixture:
         return self._mixture(sparse.eye_array(len(self.centre) - 1, format="csr"), 0.0, 0.0)
+
+    def _averaged(self, weights: Array) -> Array:
+        pairs = zip(weights, self._components, strict=True)
+        return np.sum(
+            [weight * part.coefficients() for weight, part in pairs if weight > _NEGLIGIBLE], axis=0
+        )
 
     def _mixture(self, rows: Matrix, noise: float, offset: float) -> StudentMixture:
         parts = [

@@ -130,6 +130,8 @@ def make_recipe(
     if response is None and prior != "covariate" and not isinstance(covariance, np.ndarray | list):
         raise InputError("The response has no name to look up in the network. Give it as `response`.")
     columns = predictors.append(pd.Index([response or "the response"]))
+    if columns.has_duplicates:
+        raise InputError("The predictors and the response must each have a name of their own.")
     speller = Speller(columns, {} if id_map is None else read_id_map(id_map))
     columns = predictors if prior == "covariate" else columns
     if gaussian and isinstance(network, GaussianNetwork):

@@ -10,11 +10,13 @@ _ROUNDING = 1e-13  # centring a constant leaves at most this share of its value
 
 def summarise(predictors: Array, response: Array) -> Summary:
     """The summary of a sample, which may be empty."""
-    values = np.column_stack([predictors, response]).astype(np.float64, copy=False)
+    values = np.empty((len(response), predictors.shape[1] + 1))
     if not len(values):
         return Summary(0, np.zeros(values.shape[1]), values)
-    first = values[0].copy()  # measured from one of its own values, a constant column is exactly 0
-    values -= first
+    first = np.append(predictors[0], response[0]).astype(np.float64)
+    # Measured from one of its own values, a constant column is exactly 0.
+    np.subtract(predictors, first[:-1], out=values[:, :-1])
+    values[:, -1] = response - first[-1:]
     shift = values.mean(axis=0)
     values -= shift
     return Summary(len(values), first + shift, _shortened(values))
@@ -55,4 +57,4 @@ def about_centre(summary: Summary, centre: Array, weight: float) -> tuple[Array,
 
 
 def _shortened(root: Array) -> Array:
-    return np.linalg.qr(root, mode="r") if len(root) > root.shape[1] else root
+    return np.asarray(np.linalg.qr(root, mode="r")) if len(root) > root.shape[1] else root

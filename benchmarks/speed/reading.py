@@ -41,7 +41,8 @@ import numpy as np, pandas as pd
 from regprior.data.result import Result
 from regprior.io.run import write_run
 rng, genes = np.random.default_rng(0), pd.Index([f"g{number}" for number in range(20_000)])
-ends = {end: pd.Categorical.from_codes(rng.integers(0, 1500, 3_000_000), genes) for end in ("regulator", "target")}
+names = pd.Categorical.from_codes(rng.integers(0, 20_000, 3_000_000), genes)
+ends = {"regulator": names, "target": names[::-1]}
 edges = pd.DataFrame(ends).assign(score=rng.random(3_000_000, np.float32), sign=np.int8(1), in_prior=False)
 result = Result(edges, pd.DataFrame(rng.standard_normal((100_000, 1500), np.float32)), genes, {})
 """

@@ -27,7 +27,8 @@ FORMS = {
     ),
     "RegulonDB": (
         "# Licence\n# (1) id\n1)regulatorId\t2)regulatorName\t3)RegulatorGeneName\t4)regulatedId\t"
-        "5)regulatedName\t6)function\t7)confidenceLevel \nR1\tA\ta\tG1\tx\t+\tS \nR1\tA\ta\tG2\ty\t-+\tW \nR1\tA\ta\tG3\tz\t-\tW \n",
+        "5)regulatedName\t6)function\t7)confidenceLevel \n"
+        "R1\tA\ta\tG1\tx\t+\tS \nR1\tA\ta\tG2\ty\t-+\tW \nR1\tA\ta\tG3\tz\t-\tW \n",
         {("A", "x", 1, 1), ("A", "y", 1, 0), ("A", "z", 1, -1)},
     ),
     "PRECISE": (
@@ -39,12 +40,16 @@ FORMS = {
     "GMT": ("A\thttp://a\tx\tNA\nB\t\t007\n", PLAIN),
     "matrix": ("\tA\tB\nx\t1\t0\nNA\t-1\t0\n007\t0\t1\n", SIGNED),
     "transposed matrix": ("x,NA,007\nA,2,0.5,0\nB,0,,1\n", WEIGHTED),
+    "BEELINE": ("Gene1,Gene2\nA,x\nA,NA\nB,007\n", PLAIN),
+    "numbered genes": ("Gene2,Gene3\nGene1,Gene2\n", {("Gene2", "Gene3", 1, 0), ("Gene1", "Gene2", 1, 0)}),
+    "matrix of numbered genes": ("TF,Gene1,Gene2,Gene3\nGene1,0,1,0\n", {("Gene1", "Gene2", 1, 0)}),
     "Entrez ids": ("7157\t1026\t2\n7157\t581\t1\n", {("7157", "1026", 2, 0), ("7157", "581", 1, 0)}),
 }
 UNDIRECTED = {
     "STRING": ("protein1 protein2 combined_score\nA B 900\nB A 900\n", 900),
     "BioGRID": (
-        "#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\tScore\n1\tA\tB\t-\n2\tB\tA\t0.2\n",
+        "#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\tScore\n"
+        "1\tA\tB\t-\n2\tB\tA\t0.2\n",
         1,
     ),
     "SIF": ("A pp B\nB pp A\n", 1),

@@ -23,7 +23,8 @@ def match(tmp_path):
     "text",
     [
         "sample\tseries\ttime\tknockout\ns2\ta\t4\ns0\ta\t0\ns1\ta\t1.5\ns3\t\t\tA,B\n",
-        "Design of the study\n Sample ;Series;Time (min);KNOCKOUT\nS0;a;0;\nS1;a;1,5;\nS2;a;4;\nS3;NA;NA;A, B\n",
+        "Design of the study\n Sample ;Series;Time (min);KNOCKOUT\n"
+        "S0;a;0;\nS1;a;1,5;\nS2;a;4;\nS3;NA;NA;A, B\n",
         "#Experiment\tPerturbations\tPerturbationLevels\tTreatment\tDeletedGenes\tOverexpressedGenes\tTime\tRepeat\n"
         + "".join(
             f"1\tNA\tNA\tNA\t{gene}\tNA\t{time}\t1\n"

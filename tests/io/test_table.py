@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from regprior.errors import InputError
-from regprior.io import table
+from regprior.io import blocks
 from regprior.io.numbers import NumberParser
 from regprior.io.table import read_grid, read_numeric_table
 
@@ -41,7 +41,9 @@ SAVED = {
 
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_every_way_of_saving_gives_the_same_table(tmp_path, text, pack):
+def test_every_way_of_saving_gives_the_same_table(tmp_path, monkeypatch, text, pack):
+    if pack is bytes:  # a line at a time, so that the bulk parser meets each line too
+        monkeypatch.setattr(blocks, "_CHUNK_CELLS", 0)
     (path := tmp_path / "table").write_bytes(pack(text.encode()))
     pd.testing.assert_frame_equal(
         read_numeric_table(path), EXPECTED, check_names=False, check_index_type=False, check_column_type=False
@@ -110,12 +112,12 @@ def test_the_decimal_mark_follows_from_the_cells(separator, cells, values):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_tables_read_back_exactly_across_chunks(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(table, "_CHUNK_CHARACTERS", 300)
+    monkeypatch.setattr(blocks, "_CHUNK_CELLS", 40)
     rng = np.random.default_rng(seed)
     values = rng.normal(size=rng.integers(15, 40, 2)) * 10.0 ** rng.integers(-6, 6)
     values[rng.random(values.shape) < 0.1] = np.nan
     frame = pd.DataFrame(values).add_prefix("g").rename(index="s{}".format)
-    frame.to_csv(tmp_path / "t", sep="\t;,"[seed % 3], decimal=".,"[seed % 2])
+    frame.to_csv(tmp_path / "t", sep="\t;,"[seed % 3], decimal=".,"[seed % 2], na_rep="NA" * (seed < 3))
     np.testing.assert_array_equal(read_numeric_table(tmp_path / "t"), values)
 
 

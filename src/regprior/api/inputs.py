@@ -57,12 +57,14 @@ def load_problem(
     mapping = {} if id_map is None else read_id_map(id_map)
     table = None if samples is None else read_sample_table(samples)
     grid = read_expression_grid(expression, layer, genes)
-    labels = labels_of(grid) | mapping.keys()
     sources = _prior_sources(prior)
+    labels = labels_of(grid).union(mapping) if sources else set()
     networks = [read_network_and_form(source, listed, labels) for source in sources.values()]
     ends = (network.edges[end].unique() for network, _ in networks for end in ("regulator", "target"))
     known = {*listed, *wanted, *mapping}.union(*ends)
     data, form = orient(grid, known, table.names if table else (), genes_in, gene_column)
+    if grid.genes_in is None and grid.rows.shape[1] > 1:
+        ledger.notes.append(f"Took the columns {some(grid.rows.columns, 6)} as labels, not as values.")
     del grid  # each step below lets go of the matrix before it, so that at most two are held
     data = replace(
         data, values=cleaning.stored(data.values, copy=not isinstance(expression, str | os.PathLike))
@@ -154,7 +156,10 @@ def _prior_sources(prior: Any) -> dict[Any, Any]:
     """Each prior under its name if a dict gave one, or else under its position."""
     if isinstance(prior, dict):
         return {str(name): source for name, source in prior.items()}
-    several = isinstance(prior, list | tuple) and not any(isinstance(item, tuple) for item in prior)
+    several = isinstance(prior, list | tuple) and not any(
+        isinstance(item, list | tuple) and item and isinstance(item[0], str)
+        for item in prior  # one edge
+    )
     return dict(enumerate(prior if several else [] if prior is None else [prior]))
 
 

@@ -82,7 +82,5 @@ def print_summary(record: dict[str, Any]) -> None:
     for note in record["notes"]:
         print(note)
     for entry in record["dropped"]:
-        count = len(entry["names"])
-        print(
-            f"Dropped {count:,} {entry['kind']}{'s' * (count > 1)} ({entry['reason']}): {some(entry['names'], 3)}."
-        )
+        count, examples = len(entry["names"]), some(entry["names"], 3)
+        print(f"Dropped {count:,} {entry['kind']}{'s' * (count > 1)} ({entry['reason']}): {examples}.")

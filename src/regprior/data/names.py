@@ -30,7 +30,8 @@ def locate(names: Iterable[str], among: Iterable[str]) -> Array:
 
 def overlap(names: Iterable[object], among: Iterable[object]) -> int:
     """How many distinct names the two share, whatever their letter case."""
-    return len({_folded(str(name)) for name in names} & {_folded(str(name)) for name in among})
+    wanted = {_folded(str(name)) for name in among}
+    return len(wanted.intersection(map(_folded, map(str, names)))) if wanted else 0
 
 
 def name_index(names: Iterable[object]) -> pd.Index:

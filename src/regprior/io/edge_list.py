@@ -67,6 +67,9 @@ SIGN_OF = {word: sign for sign, words in _SIGN_WORDS.items() for word in words}
 _GRADES = {"A": 1, "B": 1 / 2, "C": 1 / 3, "D": 1 / 4, "E": 1 / 5}  # DoRothEA's confidence
 
 
+Reading = tuple[pd.DataFrame, bool, str]  # the edges, whether they are directed, and how they were read
+
+
 @dataclass(frozen=True)
 class Form:
     """The headings of one family of edge lists, the likeliest first."""
@@ -123,6 +126,8 @@ FORMS = (
 def find_form(headings: Collection[str]) -> Form | None:
     """The form that these headings belong to."""
     present = set(headings)
+    if present & {"gene3", "node3", "protein3"}:  # a matrix whose genes are numbered
+        return None
     return next((form for form in FORMS if present & {*form.regulators} and present & {*form.targets}), None)
 
 
@@ -191,12 +196,12 @@ def _signs(column: pd.Series, source: str) -> Array:
 def edges_from(
     regulator: pd.Series, target: pd.Series, weight: pd.Series | None, sign: pd.Series | None, source: str
 ) -> pd.DataFrame:
-    """Edges from their columns. Weights carry the sign if any is negative. A row without both ends weighs 0."""
+    """Weights carry the sign if any is negative. A row without both ends weighs 0."""
     ends = {"regulator": as_text(regulator), "target": as_text(target)}
     for role, names in ends.items():
         if not len(names) or (names == "").mean() > 0.5 or _holds_values(names):
             raise InputError(
-                f"{source} has no column of {role} names; it has {some(names[:3]) or 'nothing'} in their place. "
+                f"{source} has no column of {role} names, but {some(names[:3]) or 'nothing'} in its place. "
                 "Give one edge per row, under the headings 'regulator' and 'target'."
             )
     whole = ((ends["regulator"] != "") & (ends["target"] != "")).to_numpy()

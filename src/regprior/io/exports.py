@@ -20,7 +20,7 @@ def _write_columns(edges: pd.DataFrame, names: list[str], path: Path, separator:
 def _scenic(edges: pd.DataFrame, path: Path) -> None:
     if not {".csv", ".tsv"} & set(path.suffixes):
         raise InputError(
-            f"pyscenic takes the separator from the suffix, and {path.name} has neither .csv nor .tsv. Add one."
+            f"pyscenic takes the separator from the suffix of {path.name}. End it in .csv or .tsv."
         )
     _write_columns(edges, ["TF", "target", "importance"], path, separator_for(path))
 

@@ -102,8 +102,6 @@ def orient(
     form = f"{grid.form}, genes in {side}" + (
         f", named by {genes.columns[position]!r}" if genes.shape[1] > 1 else ""
     )
-    if grid.genes_in is None and grid.rows.shape[1] > 1:
-        form += f", with {some(grid.rows.columns[1:], 6)} as labels and not values"
     unnamed = samples.empty or samples.equals(genes) or heading(samples.columns[0]) in _ANNOTATIONS
     expression = Expression(
         grid.values.T if side == "rows" else grid.values,
@@ -137,7 +135,7 @@ def _gene_side(
     sides = f"its rows ({some(grid.rows.iloc[:, 0], 3)}) or its columns ({some(grid.columns.iloc[:, 0], 3)})"
     if known and not max(found["rows"]):
         raise InputError(
-            f"{grid.source} has no names in common with the regulators or the prior ({some(sorted(known), 3)}) "
+            f"{grid.source} has no names in common with the other inputs ({some(sorted(known), 3)}) "
             f"in {sides}. Use the same kind of name in each, or translate with --id-map."
         )
     raise InputError(

@@ -10,7 +10,7 @@ from regprior.data.grid import Grid
 from regprior.data.names import name_index
 from regprior.errors import InputError
 from regprior.io.cells import as_numbers
-from regprior.io.layout import mostly_text, names_rows
+from regprior.io.layout import annotations_among, mostly_text, names_rows
 
 _PEEK = 200
 
@@ -27,11 +27,11 @@ def frame_grid(frame: pd.DataFrame, source: str, form: str, dtype: Any, annotati
             for level, name in enumerate(frame.index.names)
         }
     numeric: list[int] = []
-    parsed = {}
+    parsed, described = {}, annotations_among(list(names), annotations)
     for position, (name, kind) in enumerate(zip(names, frame.dtypes, strict=True)):
         textual, leading = kind.kind not in "fiub", position == 0 and not labels and kind.kind not in "fb"
         cells = list(name_index(frame.iloc[:_PEEK, position])) if textual or leading else []
-        if name.casefold() in annotations or (leading and names_rows(name, cells)) or mostly_text(cells):
+        if name in described or (leading and names_rows(name, cells)) or mostly_text(cells):
             labels[name] = frame.iloc[:, position]
             continue
         if textual:

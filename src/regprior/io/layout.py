@@ -26,6 +26,17 @@ class Layout:
     labels: list[int]  # the columns that hold text
     numeric: list[int]
 
+    def name(self, column: int) -> str:
+        """What the header, or else a message, calls a column."""
+        return self.header[column] if self.header else f"column {column + 1}"
+
+
+def annotations_among(header: Sequence[str], annotations: tuple[str, ...]) -> set[str]:
+    """The column names that are in `annotations`. Without a chromosome, `start` and `end` may be samples."""
+    placed = any(name.casefold() in ("chr", "chrom", "chromosome", "strand") for name in header)
+    wanted = set(annotations) - (set() if placed else {"start", "end"})
+    return {name for name in header if name.casefold() in wanted}
+
 
 def mostly_text(cells: Sequence[str]) -> bool:
     """Whether a column is one of text, not one of numbers with a few faults."""
@@ -81,11 +92,12 @@ def find_layout(head: Head, path: Path, annotations: tuple[str, ...]) -> Layout:
     first = (first + [""] * width)[:width]
     used = [column for column in range(width) if first[column] or any(columns[column])]
     named = short or _is_header([first[column] for column in used], [columns[column][0] for column in used])
+    described = annotations_among(first, annotations)
     labels = [
         column
         for column in used
         if (column == used[0] and names_rows(first[column], columns[column]))
-        or first[column].casefold() in annotations
+        or first[column] in described
         or (not is_number(columns[column][0]) and mostly_text(columns[column]))
     ]
     numeric = sorted(set(used) - set(labels))

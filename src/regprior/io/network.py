@@ -2,33 +2,30 @@
 
 import re
 from collections.abc import Collection
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from regprior.data.edges import merge_repeats
-from regprior.data.grid import Grid
-from regprior.data.names import SUMMARY, locate, name_index, overlap
+from regprior.data.names import name_index, overlap
 from regprior.data.network import Network
 from regprior.data.result import Result
 from regprior.errors import InputError, some
 from regprior.io.atomic import whole_file
 from regprior.io.cells import as_path, find_header, first_full_row, read_cells, read_parquet
 from regprior.io.edge_list import (
-    FORMS,
     SIGN_OF,
     SIGNS,
     WEIGHTS,
+    Reading,
     edges_from,
     find_form,
     holds_signs,
     named_edges,
 )
-from regprior.io.layout import mostly_text
+from regprior.io.edge_matrix import from_matrix, is_matrix
 from regprior.io.names import is_gene_sets, read_sets
 from regprior.io.numbers import is_number, is_text
 from regprior.io.table import read_grid
@@ -45,8 +42,6 @@ _INTERACTION_TYPES = {
     *filter(str.isalpha, SIGN_OF),
 } - {"na"}
 _END_HEADING = re.compile(r"[abxy]|v[12]|(gene|protein|node|interactor|partner|id|name|symbol)+[ab12]?")
-
-_Reading = tuple[pd.DataFrame, bool, str]  # the edges, whether they are directed, and how they were read
 
 
 def read_network(source: Any, regulators: Collection[str] = (), genes: Collection[str] = ()) -> Network:
@@ -114,7 +109,7 @@ def _distinct(edges: pd.DataFrame, directed: bool) -> pd.DataFrame:
 
 def _from_frame(
     frame: pd.DataFrame, source: str, regulators: Collection[str], genes: Collection[str]
-) -> _Reading:
+) -> Reading:
     headings = [heading(name) for name in frame.columns]
     if frame.empty:
         raise InputError(f"{source} holds no edges. Give one regulator and target per row.")
@@ -122,30 +117,30 @@ def _from_frame(
         indexed = frame.index.dtype.kind not in "iu" and frame.dtypes.iloc[0].kind in "fiub"
         valued = frame.shape[1] > 2 and all(kind.kind in "fiub" for kind in frame.dtypes.iloc[1:])
         if "geneshortname" in headings or indexed or (valued and not set(headings) & set(WEIGHTS)):
-            return _from_matrix(read_grid(frame, source, np.float64), regulators)
+            return from_matrix(read_grid(frame, source, np.float64), regulators)
         if frame.shape[1] < 2 or frame.columns.dtype.kind in "iu":
             return _by_position(frame, source)
     edges, directed, used = named_edges(frame, source, genes)
     return edges, directed, f"edge list: {used}"
 
 
-def _from_file(path: Path, regulators: Collection[str], genes: Collection[str]) -> _Reading:
+def _from_file(path: Path, regulators: Collection[str], genes: Collection[str]) -> Reading:
     if file_kind(path) == "parquet":
         return _from_frame(read_parquet(path), str(path), regulators, genes)
     head = read_head(path)
-    header = find_header(head, find_form)
+    header = find_header(head, lambda names: find_form(names) and not _could_be_an_edge(names))
     if header is None:
         top = first_full_row(head)
         rows = [row for number, row in head.rows.items() if number >= top]
         remarks = {row[1].casefold() for row in rows if len(row) > 2}
         interactions = remarks and (".sif" in map(str.lower, path.suffixes) or remarks <= _INTERACTION_TYPES)
-        if interactions or (not _is_matrix(rows) and is_gene_sets(path, head)):
+        if interactions or (not is_matrix(rows) and is_gene_sets(path, head)):
             pairs = read_sets(path, head.separator)
             sign = pairs["remark"] if interactions else None
             edges = edges_from(pairs["name"], pairs["member"], None, sign, str(path))
             return edges, remarks != {"pp"}, "SIF" if interactions else "GMT"
-        if _is_matrix(rows):
-            return _from_matrix(read_grid(path, "", np.float64), regulators)
+        if is_matrix(rows):
+            return from_matrix(read_grid(path, "", np.float64), regulators)
         frame = read_cells(path, head, top, False)
         if not _starts_with_header(frame, genes):
             return _by_position(frame, str(path))
@@ -154,19 +149,9 @@ def _from_file(path: Path, regulators: Collection[str], genes: Collection[str]) 
     return edges, directed, f"edge list: {used}"
 
 
-def _is_matrix(rows: list[list[str]]) -> bool:
-    """Whether numbers follow each row's names, under a header that is not an edge list's."""
-    first, body = rows[0], rows[1:12]
-    if not body or {heading(cell) for cell in first} & {*WEIGHTS, *SIGNS}:
-        return False
-    if "geneshortname" in map(heading, first):
-        return True
-    cornerless = not first[0] or len(first) == len(body[-1]) - 1
-    columns = list(zip_longest(*(row[:50] for row in body), fillvalue=""))
-    numeric = [any(map(is_number, cells)) and not mostly_text(cells) for cells in columns if any(cells)]
-    if len(numeric) < 2 or not numeric[1]:
-        return False
-    return cornerless or (sum(numeric) > 1 and (len(numeric) > 4 or not any(map(is_number, first))))
+def _could_be_an_edge(headings: list[str]) -> bool:
+    """Simulated genes are often called Gene1 and Gene2, as BEELINE's columns are."""
+    return all(name[-1:].isdigit() or name in SIGN_OF for name in headings)
 
 
 def _starts_with_header(frame: pd.DataFrame, genes: Collection[str]) -> bool:
@@ -185,7 +170,7 @@ def _starts_with_header(frame: pd.DataFrame, genes: Collection[str]) -> bool:
     )
 
 
-def _by_position(frame: pd.DataFrame, source: str) -> _Reading:
+def _by_position(frame: pd.DataFrame, source: str) -> Reading:
     """An edge list with no header: regulator, target, then a weight, a sign or both."""
     if frame.shape[1] < 2:
         raise InputError(f"{source} has one column. Give a regulator and a target on each line.")
@@ -198,37 +183,3 @@ def _by_position(frame: pd.DataFrame, source: str) -> _Reading:
             "Add a header that names the columns 'regulator' and 'target'."
         )
     return edges_from(regulator, target, weight, sign, source), True, "edge list with no header"
-
-
-def _from_matrix(grid: Grid, regulators: Collection[str]) -> _Reading:
-    if grid.rows.empty or grid.columns.empty:
-        raise InputError(f"{grid.source} is a matrix without names on both sides. Name its rows and columns.")
-    corners = [heading(name) for name in grid.rows.columns]
-    side = corners.index("geneshortname") if "geneshortname" in corners else 0
-    row_names, column_names = name_index(grid.rows.iloc[:, side]), name_index(grid.columns.iloc[:, 0])
-    cells = sparse.coo_array(grid.values)
-    totals = [np.asarray(names.str.fullmatch(SUMMARY), bool) for names in (row_names, column_names)]
-    present = ~(np.isnan(cells.data) | totals[0][cells.row] | totals[1][cells.col])
-    rows, columns, values = cells.row[present], cells.col[present], cells.data[present]
-    by_rows, by_columns = (
-        (locate(names, regulators) >= 0)[ends].sum()
-        for names, ends in ((row_names, rows), (column_names, columns))
-    )
-    directed = True
-    if corners[side] in ("geneshortname", "target", "targets", *FORMS[-1].regulators):
-        in_rows = corners[side] in FORMS[-1].regulators
-    elif max(by_rows, by_columns) > 1.5 * min(by_rows, by_columns):
-        in_rows = by_rows > by_columns
-    elif len(row_names) != len(column_names):
-        in_rows = len(row_names) < len(column_names)
-    elif row_names.equals(column_names) and np.array_equal(grid.values, grid.values.T, equal_nan=True):
-        in_rows, directed = True, False
-    else:
-        raise InputError(
-            f"{grid.source} is a square matrix, so either side could be the regulators. "
-            "Write 'regulator' or 'target' in its corner cell (the index name) to say what the rows are."
-        )
-    ends = [pd.Series(row_names[rows]), pd.Series(column_names[columns])]
-    regulator, target = ends if in_rows else ends[::-1]
-    edges = edges_from(regulator, target, pd.Series(values), None, grid.source)
-    return edges, directed, f"matrix with regulators in {'rows' if in_rows else 'columns'}"

@@ -70,7 +70,7 @@ class NumberParser:
         return values
 
     def _decimal_mark(self, text: str, place: Callable[[int], str]) -> str | None:
-        """The mark that cannot be one for thousands; of two, the commoner, so that the stray cell is named."""
+        """The mark that cannot be one for thousands; of two, the commoner."""
         present = sorted((mark for mark in ".," if mark in text), key=text.count, reverse=True)
         if not present or (present == ["."] and self.separator != ";"):
             return present[0] if present else None
@@ -90,8 +90,8 @@ class NumberParser:
             return mark
         position = text.count("\n", 0, doubtful.start())
         raise InputError(
-            f"{place(position)}: the mark in {_cell(text, position)!r} could be a decimal mark or a thousands "
-            "separator. Save the table with tabs, decimal points and no thousands separators."
+            f"{place(position)}: the mark in {_cell(text, position)!r} could be a decimal mark or a "
+            "thousands separator. Save the table with tabs, decimal points and no thousands separators."
         )
 
 

@@ -65,7 +65,8 @@ def read_run(folder: str | PathLike[str], activities: bool = True) -> Result:
             f"{folder} is not as `regprior infer` wrote it ({error}). Run that again."
         ) from error
     raise InputError(
-        f"{folder} has format version {version}, and this regprior reads up to {FORMAT_VERSION}. Upgrade regprior."
+        f"{folder} has format version {version}, and this regprior reads up to {FORMAT_VERSION}. "
+        "Upgrade regprior."
     )
 
 

@@ -92,8 +92,8 @@ def read_sample_table(source: Any) -> SampleTable:
     frame = frame.rename(columns=_with_units_removed)
     if frame.empty or not _INFORMATIVE & {heading(name) for name in frame.columns}:
         raise InputError(
-            f"{label} has {len(frame):,} rows and the columns {some(frame.columns, 6)}. Give it a column 'sample', "
-            "with 'series' and 'time' or any of 'knockout', 'knockdown' and 'overexpression'."
+            f"{label} has {len(frame):,} rows and the columns {some(frame.columns, 6)}. Give it a "
+            "column 'sample', with 'series' and 'time' or with 'knockout', 'knockdown' or 'overexpression'."
         )
     names = SampleTable(frame, label).names  # a row without a name, or with a total, describes no sample
     if any(names):

@@ -36,33 +36,34 @@ def _words(column: pd.Series) -> Array:
 
 
 def sample_annotations(data: Expression, table: SampleTable | None) -> tuple[Samples, list[str]]:
-    """What the sample table says, or else the columns of the same names that came with the matrix; and notes."""
+    """What the sample table says, or else such columns as came with the matrix; and notes."""
     count = data.values.shape[0]
     if table is not None:
         return _match(table, data.samples, count)
     frame = pd.DataFrame() if data.annotations is None else data.annotations
     present = {str(name).casefold(): name for name in frame.columns}
     used = [name for name in PERTURBATION_KINDS if name in present]
-    notes = []
-    if "series" in present and "time" in present:
-        points = frame[[present["series"], present["time"]]].dropna()
-        if points[_words(points.iloc[:, 0]) != ""].duplicated().any():  # single cells have no successors
-            notes.append("Took the samples as steady states: several share a series and a time.")
-        else:
-            used += ["series", "time"]
-    elif "time" in present:
-        notes.append("Took the samples as steady states: they have a time but no series.")
-    if not used:
-        return Samples(), notes
-    frame = frame[[present[name] for name in (*used, "experiment") if name in present]]
-    return _match(SampleTable(frame, data.source), None, count)[0], [
-        *notes,
-        f"Used the sample annotations {some(used, 5)}.",
-    ]
+    timed = ["series", "time"] if "series" in present and "time" in present else []
+    notes = ["Took the samples as steady states: they have a time but no series."] * (
+        "time" in present and not timed
+    )
+
+    def matched(names: list[str]) -> tuple[Samples, list[str]]:
+        if not names:
+            return Samples(), notes
+        columns = frame[[present[name] for name in (*names, "experiment") if name in present]]
+        samples = _match(SampleTable(columns, data.source), None, count)[0]
+        return samples, [*notes, f"Used the sample annotations {some(names, 5)}."]
+
+    try:
+        return matched(used + timed)
+    except InputError as error:  # nobody asked for these columns, and cells that share a time are no series
+        notes.append(f"Took the samples as steady states. {error}")
+        return matched(used)
 
 
 def _match(table: SampleTable, names: pd.Index | None, count: int) -> tuple[Samples, list[str]]:
-    """The table's links and perturbations by row of the expression matrix, and notes on what did not match."""
+    """Links and perturbations by row of the expression matrix, and notes on what did not match."""
     rows, notes = _rows(table, names, count)
     links = _chained(table, rows) if table.column("previous") is not None else _timed(table, rows)
     perturbed = [
@@ -91,8 +92,8 @@ def _rows(table: SampleTable, names: pd.Index | None, count: int) -> tuple[Array
     if listed.empty or names is None:
         if len(table.frame) != count:
             raise InputError(
-                f"{table.source} has {len(table.frame):,} rows for {count:,} samples, and no names to match them by. "
-                "Give one row per sample in the order of the matrix, or name the samples in both."
+                f"{table.source} has {len(table.frame):,} rows for {count:,} samples, and no names to "
+                "match them by. Give one row per sample in the matrix's order, or name the samples in both."
             )
         return np.arange(count), []
     if names.has_duplicates:
@@ -161,8 +162,8 @@ def _timed(table: SampleTable, rows: Array) -> pd.DataFrame:
         labels = _words(series)
         if (lacking := (labels != "") != np.isfinite(times)).any():
             raise InputError(
-                f"{place_of(time, int(lacking.argmax()), table.source)}: a sample needs both a series and a time. "
-                "Fill in both, or leave both empty for a steady state."
+                f"{place_of(time, int(lacking.argmax()), table.source)}: a sample needs both a series "
+                "and a time. Fill in both, or leave both empty for a steady state."
             )
     else:
         keys = map(

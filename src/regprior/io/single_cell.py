@@ -46,12 +46,13 @@ def read_hdf5(path: Path, layer: str | None) -> Grid:
 
 
 def _choose_layer(matrices: dict[str, Any], layer: str | None, source: str) -> str:
-    """X, unless it is scaled (or absent) and another matrix is not: scaling clips and fills a sparse matrix."""
+    """X, unless it is scaled and another matrix is not: scaling clips values and loses the zeros."""
     present = [name for name, matrix in matrices.items() if matrix is not None and name is not None]
     if layer is not None or not present:
         if layer not in present:
             raise InputError(
-                f"{source} has no layer {layer or 'X'!r}. Its layers are {some(present, 10) or 'none'}; choose one with --layer."
+                f"{source} has no layer {layer or 'X'!r}. Its layers are {some(present, 10) or 'none'}; "
+                "choose one with --layer."
             )
         return str(layer)
     candidates = [name for name in ("X", "counts", "raw_counts", "raw") if name in present]
@@ -101,7 +102,7 @@ def _cells(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _genes(table: pd.DataFrame) -> pd.DataFrame:
-    """The columns that could name the genes. Symbols go first where the index holds Ensembl ids or numbers."""
+    """The columns that could name the genes. Symbols go before an index of Ensembl ids or numbers."""
     labels = {"index": table.index} | {
         str(name): column for name, column in table.items() if column.dtype.kind not in "fb"
     }
@@ -179,7 +180,8 @@ def read_tenx_folder(folder: Path) -> Grid:
         ]
         if len({path.name.removesuffix(".gz") for path in found}) != 1:
             raise InputError(
-                f"{folder} holds {len(found)} files named {names[0]}. Give the 10x folder of one sample, or an expression file."
+                f"{folder} holds {len(found)} files named {names[0]}. "
+                "Give the 10x folder of one sample, or an expression file."
             )
         return found[0]
 

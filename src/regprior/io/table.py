@@ -1,8 +1,5 @@
 """Tables of numbers with names along their sides."""
 
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +10,11 @@ from regprior.data.arrays import Array
 from regprior.data.grid import Grid
 from regprior.data.names import SUMMARY
 from regprior.errors import InputError, some
+from regprior.io.blocks import read_blocks
 from regprior.io.cells import as_path, read_parquet
 from regprior.io.frame import frame_grid
-from regprior.io.layout import Layout, find_layout
-from regprior.io.numbers import NumberParser
-from regprior.io.text import COMMENT, file_kind, open_text, read_head, split
-
-_CHUNK_CHARACTERS = 1 << 20
-_NUMBER_STARTS = set("0123456789-+.N")
+from regprior.io.layout import find_layout
+from regprior.io.text import file_kind, read_head
 
 
 def read_numeric_table(source: Any) -> pd.DataFrame:
@@ -60,72 +54,30 @@ def read_grid(source: Any, role: str, dtype: Any = np.float32, annotations: tupl
         return frame_grid(read_parquet(path), str(path), "Parquet", dtype, annotations)
     head = read_head(path)
     layout = find_layout(head, path, annotations)
-    header = layout.header or [f"column {column + 1}" for column in range(layout.width)]
-    labels: list[list[str]] = []
-    blocks: list[Any] = []
-    for block in _blocks(path, head.separator, layout, header, labels):
+    labels: list[list[str]] = [[] for _ in layout.labels]
+    dense = bytearray()  # it grows in place, where joining blocks would need twice the room
+    thin: list[sparse.csr_array] = []
+    for names, block in read_blocks(path, head.separator, layout):
+        for column, more in zip(labels, names, strict=True):
+            column += more
         with np.errstate(over="ignore"):
-            block = block.astype(dtype)
-        thin = sparse.issparse(blocks[0]) if blocks else dtype == np.float32 and np.mean(block == 0) > 0.75
-        blocks.append(sparse.csr_array(block) if thin else block)
-    values = sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.concatenate(blocks)
-    rows = pd.DataFrame(labels, columns=[header[column] for column in layout.labels], dtype=object)
-    columns = pd.DataFrame({"": [header[column] for column in layout.numeric]} if layout.header else {})
+            block = block.astype(dtype, order="C")
+        if thin or (not dense and dtype == np.float32 and np.mean(block == 0) > 0.75):
+            thin.append(_compressed(block))
+        else:
+            dense += block.data
+    values = (
+        sparse.vstack(thin, "csr") if thin else np.frombuffer(dense, dtype).reshape(-1, len(layout.numeric))
+    )
+    rows = pd.DataFrame(dict(enumerate(labels)), dtype=object).rename(
+        columns=lambda n: layout.name(layout.labels[n])
+    )
+    columns = pd.DataFrame({"": list(map(layout.name, layout.numeric))} if layout.header else {})
     return Grid(values, rows, columns, str(path), head.form)
 
 
-def _blocks(
-    path: Path, separator: str, layout: Layout, header: list[str], labels: list[list[str]]
-) -> Iterator[Array]:
-    """The values a few rows at a time; each row's labels are appended to `labels`."""
-    leading, count = len(layout.labels), len(layout.numeric)
-    plain = layout.numeric == list(range(leading, layout.width)) and separator != " "
-    parser, number = NumberParser(separator), layout.start - 1
-    numbers: list[int] = []
-
-    def place(cell: int) -> str:
-        return f"{path}, line {numbers[cell // count]}, column {header[layout.numeric[cell % count]]!r}"
-
-    with open_text(path) as file:
-        next(islice(file, number, number), None)
-        while lines := file.readlines(_CHUNK_CHARACTERS):
-            pieces = []
-            numbers.clear()
-            for line in lines:
-                number += 1
-                if COMMENT.match(line):
-                    continue
-                rest = line.split(separator, leading)[-1]
-                # A usual row goes to the parser as it is, without a Python object for each value.
-                if (
-                    plain
-                    and rest[:1] in _NUMBER_STARTS
-                    and '"' not in rest
-                    and line.count(separator) == layout.width - 1
-                ):
-                    names = split(line[: -len(rest) - 1], separator) if leading else []
-                    if len(names) == leading and names != header[: leading or 1]:
-                        pieces.append(rest.replace(separator, "\n") + "\n" * (rest[-1] != "\n"))
-                        labels.append(names)
-                        numbers.append(number)
-                        continue
-                cells = split(line, separator)
-                if any(cells) and cells != layout.header:
-                    names, values = _cut_row(cells, layout, f"{path}: line {number}")
-                    pieces.append("\n".join(values) + "\n")
-                    labels.append(names)
-                    numbers.append(number)
-            if pieces:
-                yield parser.parse("".join(pieces), place).reshape(-1, count)
-
-
-def _cut_row(cells: list[str], layout: Layout, place: str) -> tuple[list[str], list[str]]:
-    """A row's labels and its values."""
-    padded = cells + [""] * (layout.width - len(cells))
-    names, values = ([padded[column] for column in part] for part in (layout.labels, layout.numeric))
-    if len(cells) <= layout.numeric[-1] or sum(map(bool, cells)) > sum(map(bool, names + values)):
-        raise InputError(
-            f"{place} has {len(cells)} cells where the table has {len(names + values)} columns. "
-            "Give every row one cell per column, empty where the value is missing."
-        )
-    return names, values
+def _compressed(block: Array) -> sparse.csr_array:
+    """As `sparse.csr_array(block)`, which takes longer than parsing the block did."""
+    stored = np.flatnonzero(block != 0).astype(np.int32)
+    bounds = np.searchsorted(stored, np.arange(len(block) + 1) * block.shape[1]).astype(np.int32)
+    return sparse.csr_array((block.take(stored), stored % block.shape[1], bounds), block.shape)

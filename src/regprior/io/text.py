@@ -24,7 +24,6 @@ _SIGNATURES = {
     b"PK\x03\x04": "workbook",
     b"\x89HDF": "hdf5",
     b"PAR1": "parquet",
-    b"%%MatrixMarket": "matrix market",
 }
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1 << 17

@@ -96,7 +96,7 @@ def _require_direction(edges: pd.DataFrame, listed: pd.Index, source: str) -> No
     if outgoing < 0.5 and incoming > 0.8:
         raise InputError(
             f"{source} seems to be reversed: {incoming:.0%} of its edges end at a listed regulator and "
-            f"{outgoing:.0%} start at one. Put the regulator first, or name the columns 'target' and 'regulator'."
+            f"{outgoing:.0%} start at one. Put the regulator first, or head its column 'regulator'."
         )
 
 
@@ -124,7 +124,7 @@ def _choose_regulators(
         )
     if len(kept):
         ledger.notes.append(
-            f"Kept {counted(len(kept), 'regulator')} with prior targets but no usable expression: {some(kept)}."
+            f"Kept {counted(len(kept), 'regulator')} with prior targets but no expression: {some(kept)}."
         )
     return regulators
 

@@ -37,7 +37,7 @@ def stored(values: Matrix, copy: bool) -> Matrix:
     if 2 * np.count_nonzero(values) < values.size:
         return stored(sparse.csc_array(np.asarray(values, np.float32)), copy=False)
     with np.errstate(over="ignore"):
-        return np.array(values, np.float32, order="F", copy=copy or None)
+        return np.array(values, np.float32, order="F", copy=copy or not values.flags.writeable or None)
 
 
 def entries(values: Matrix) -> tuple[Array, Array]:
@@ -100,7 +100,8 @@ def fill_missing(expression: Expression, ledger: Ledger) -> None:
         )
     if holes.size:
         ledger.notes.append(
-            f"Filled {counted(holes.size, 'missing value')} in {counted(genes.size, 'gene')} with the gene's mean."
+            f"Filled {counted(holes.size, 'missing value')} in {counted(genes.size, 'gene')} "
+            "with the gene's mean."
         )
 
 

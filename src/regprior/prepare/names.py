@@ -14,7 +14,7 @@ _VERSION = re.compile(r"(?<=^ENS)([A-Z]*\d+)\.\d+$")
 
 
 def translate(names: Iterable[str], id_map: dict[str, str]) -> pd.Index:
-    """Names through an id map, which need not repeat the version of an Ensembl id. Others stay as they are."""
+    """Names through an id map, which need not give an Ensembl id's version. Others stay as they are."""
     if not id_map:
         return name_index(names)
     bare = {_VERSION.sub(r"\1", key): name for key, name in id_map.items()}

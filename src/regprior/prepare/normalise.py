@@ -36,8 +36,8 @@ def choose_normalisation(expression: Expression, asked: str, ledger: Ledger) -> 
     whole = positive = 0
     for chunk in _chunks(data):
         part = data[chunk]
-        positive += np.count_nonzero(part > 0)
-        whole += np.count_nonzero((part > 0) & (part == np.rint(part)))
+        positive += int(np.count_nonzero(part > 0))
+        whole += int(np.count_nonzero((part > 0) & (part == np.rint(part))))
     if 2 * whole > positive:
         return "counts"
     if highest > _LARGEST_LOG:

@@ -45,19 +45,16 @@ def count_cells(row_starts: Array, cells: Array, copies: Array, predictor_count:
 
 
 @kernel
-def _add_terms(counts: Array, total: int, n_log_n: Array, sums: Array, rest: Array) -> None:
+def _add_terms(counts: Array, total: int, n_log_n: Array, sums: Array) -> None:
     """Add to each predictor's sum the n·ln n of its bins, less that of their total."""
-    width = len(sums)
+    width = np.uint64(len(sums))  # unsigned indices need no check for a negative sign
     for predictor in range(width):
-        rest[predictor] = total
-        sums[predictor] -= n_log_n[total]
-    for start in range(width, BINS * width, width):
-        in_bin = counts[start : start + width]
-        for predictor in range(width):
-            rest[predictor] -= in_bin[predictor]
-            sums[predictor] += n_log_n[in_bin[predictor]]
-    for predictor in range(width):
-        sums[predictor] += n_log_n[rest[predictor]]
+        rest, terms = np.uint64(total), -n_log_n[total]
+        for label in range(1, BINS):
+            count = counts[np.uint64(label) * width + predictor]
+            rest -= count
+            terms += n_log_n[count]
+        sums[predictor] += terms + n_log_n[rest]
 
 
 @kernel
@@ -74,8 +71,8 @@ def mutual_information(
     """Binned columns by predictors, in nats, with each row counted `copies` times."""
     width, row_count = len(margins) // BINS, len(n_log_n) - 1
     information = np.zeros((len(starts) - 1, width))
-    marginal, rest = np.zeros(width), np.empty(width, np.uint32)
-    _add_terms(margins, row_count, n_log_n, marginal, rest)
+    marginal = np.zeros(width)
+    _add_terms(margins, row_count, n_log_n, marginal)
     counts, remaining = np.zeros(len(margins), np.uint32), np.empty(len(margins), np.uint32)
     # The entries of each bin are chained, so that one small table of counts serves all bins in turn.
     heads, chain = np.empty(BINS, np.int64), np.empty(len(rows), np.int64)
@@ -94,16 +91,16 @@ def mutual_information(
             while entry >= 0:
                 row = rows[entry]
                 weight = copies[row]
-                for cell in cells[row_starts[row] : row_starts[row + 1]]:
-                    counts[cell] += weight
+                for stored in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
+                    counts[cells[stored]] += weight
                 entry, total = chain[entry], total + weight
             if total:
-                _add_terms(counts, total, n_log_n, sums, rest)
+                _add_terms(counts, total, n_log_n, sums)
                 unseen -= total
                 for cell in range(len(margins)):
                     remaining[cell] -= counts[cell]
                     counts[cell] = 0
-        _add_terms(remaining, unseen, n_log_n, sums, rest)
+        _add_terms(remaining, unseen, n_log_n, sums)
         for predictor in range(width):
             sums[predictor] = max(0.0, (sums[predictor] - marginal[predictor]) / row_count)
     return information

@@ -38,6 +38,7 @@ class Timing:
 def measure(*command: object, threads: int = 1, **environment: str) -> Usage:
     """Run a command to its end, with every thread pool limited to `threads`."""
     variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads)) | environment
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
@@ -32,7 +32,7 @@ def run_method(
     """Score every regulator against `problem.targets`. The seed alone decides the result."""
     fit_blocks = partial(fit_on_threads, threads) if client is None else partial(fit_on_cluster, client)
     checkpoint = Checkpoint(checkpoints, problem, method, seed) if checkpoints else None
-    shape = (len(problem.regulators), len(method.fitted_genes(problem)))
+    width = len(method.fitted_genes(problem))
     resamples = range(max(method.resamples, 1))
 
     def fits(advance: Callable[[int], None]) -> Iterator[Scores]:
@@ -59,13 +59,19 @@ def run_method(
                     yield block, scores
 
         for resample in resamples:
-            values, signs = np.empty(shape, np.float32), np.empty(shape, np.int8)
-            for block, scores in blocks_of(resample):
-                columns = slice(block.start, block.start + len(block.genes))
-                values[:, columns], signs[:, columns] = scores.values, scores.signs
-                advance(len(block.genes))
-            yield Scores(values, signs)
+            yield _assemble(blocks_of(resample), width, advance)
 
     # Threaded BLAS would compete with the pool, and its sums can depend on the thread count.
-    with threadpool_limits(1), tracked(label, len(resamples) * shape[1]) as advance:
+    with threadpool_limits(1), tracked(label, len(resamples) * width) as advance:
         return method.combine(problem, fits(advance), seed)
+
+
+def _assemble(blocks: Iterator[tuple[Block, Scores]], width: int, advance: Callable[[int], None]) -> Scores:
+    whole = None
+    for block, scores in blocks:
+        shape = (*scores.values.shape[:-1], width)
+        whole = whole or Scores(np.empty(shape, np.float32), np.empty(shape, np.int8))
+        columns = slice(block.start, block.start + len(block.genes))
+        whole.values[..., columns], whole.signs[..., columns] = scores.values, scores.signs
+        advance(len(block.genes))
+    return cast(Scores, whole)

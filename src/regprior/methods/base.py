@@ -73,7 +73,10 @@ class Method(ABC):
 
     @abstractmethod
     def fit(self, state: Any, targets: Array, seeds: Array) -> Scores:
-        """Score one block of gene columns, given one uint64 seed for each. No gene predicts itself."""
+        """Score one block of gene columns, given one uint64 seed for each. No gene predicts itself.
+
+        A method with its own `combine` may stack several kinds of score along a first axis.
+        """
 
     def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
         """Turn each resample's scores for `fitted_genes` into the final ones for `problem.targets`."""

@@ -1,0 +1,98 @@
+"""Evidence that needs no prior, summed with fixed weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from regprior.data.arrays import Array
+from regprior.data.problem import Problem
+from regprior.data.samples import PERTURBATION_KINDS
+from regprior.methods.fusion.perturbations import perturbation_responses
+from regprior.methods.fusion.profiles import Spectrum
+
+WEIGHTS = {
+    "co-expression": 0.6,
+    "regression": 0.65,
+    "boosting": 0.4,
+    "time lag": 0.6,
+    "knockout": 1.2,
+    "knockdown": 0.7,
+    "overexpression": 0.6,
+}
+_CEILINGS = (1.5, 8.0)
+_HUB_WEIGHTS = (0.6, 0.4)
+_UNSEEN_REGULATORS = 10  # typical ones, added to each target's, so that a short list is judged fairly
+_CLEAR_SIGN = 1.5  # in typical sizes
+
+
+@dataclass(frozen=True, eq=False)
+class ExpressionEvidence:
+    """Regulators-by-genes matrices."""
+
+    edges: Array  # the log of an edge's odds over those of its target's average regulator
+    hubs: Array  # one column: the same for a regulator's share of all targets
+    directions: Array  # positive for activation, in multiples of the typical size
+    shares: dict[str, float]  # what each kind of evidence adds to the best edges
+
+    @property
+    def signs(self) -> Array:
+        return (np.sign(self.directions) * (np.abs(self.directions) > _CLEAR_SIGN)).astype(np.int8)
+
+
+def _in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> Array:
+    """Divide by powers of the row's and the column's mean size, and then by the mean size."""
+    sizes = np.abs(matrix)
+    rows = sizes.mean(axis=1, keepdims=True)
+    if not rows.any():
+        return matrix
+    typical, count = rows[rows > 0].mean(), int(np.count_nonzero(rows))
+    columns = (sizes.sum(axis=0) + _UNSEEN_REGULATORS * typical) / (count + _UNSEEN_REGULATORS)
+    scaled = matrix / np.where(rows > 0, rows, 1) ** by_regulator / columns**by_target
+    return scaled / (np.abs(scaled).mean() * len(rows) / count)
+
+
+def _statistics(
+    problem: Problem, spectrum: Spectrum, fitted: dict[str, Array]
+) -> Iterator[tuple[str, Array]]:
+    measured = problem.regulator_genes >= 0
+    for ceiling in _CEILINGS:
+        profiles = spectrum.profiles(ceiling)
+        cosines = profiles[problem.regulator_genes] * measured[:, None] @ profiles.T
+        cosines[np.flatnonzero(measured), problem.regulator_genes[measured]] = 0
+        yield "co-expression", _in_typical_sizes(cosines, 0.5, 1)
+    for kind, matrix in fitted.items():
+        yield kind, _in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
+    for kind in PERTURBATION_KINDS:
+        regulators, effects = perturbation_responses(problem, kind)
+        if effects.any():
+            matrix = np.zeros((len(problem.regulators), len(problem.genes)), np.float32)
+            matrix[regulators] = effects * 0.85 / np.median(np.abs(effects[effects != 0]))
+            yield kind, matrix
+
+
+def weigh_expression(problem: Problem, spectrum: Spectrum, fitted: dict[str, Array]) -> ExpressionEvidence:
+    """`fitted` holds the statistics that were computed target by target."""
+    terms: dict[str, Array] = {}
+    directions = np.zeros((len(problem.regulators), len(problem.genes)), np.float32)
+    for kind, statistic in _statistics(problem, spectrum, fitted):
+        # Like a t distribution's log density: no single outlier can decide an edge.
+        term = np.log1p(statistic**2 / 4)
+        term[~statistic.any(axis=1)] = np.log1p(1 / 4)  # untested regulators count as typical
+        terms[kind] = terms.get(kind, 0) + WEIGHTS[kind] * term
+        if kind != "boosting":
+            directions += WEIGHTS[kind] * statistic
+    total = sum(terms.values(), np.zeros_like(directions))
+    best = total >= np.quantile(total, 1 - 1 / max(len(total), 20))
+    gains = {kind: max(float(term[best].mean() - term.mean()), 1e-12) for kind, term in terms.items()}
+
+    # Regulators compete for each target, and one that wins many targets is likelier to win another.
+    rivals = np.logaddexp(special.logsumexp(total, axis=0), np.log(_UNSEEN_REGULATORS) + np.median(total))
+    edges = (total - rivals + np.log(len(total) + _UNSEEN_REGULATORS)).astype(np.float32)
+    hubs = sum(
+        weight / power * np.log(np.exp(power * edges).mean(axis=1, keepdims=True))
+        for power, weight in enumerate(_HUB_WEIGHTS, start=1)
+    )
+    shares = {kind: round(gain / sum(gains.values()), 3) for kind, gain in gains.items()}
+    return ExpressionEvidence(edges, hubs - np.median(hubs), _in_typical_sizes(directions, 0, 0), shares)

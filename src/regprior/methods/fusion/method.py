@@ -1,0 +1,166 @@
+"""`fusion` as the engine sees it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from regprior.data.arrays import Array
+from regprior.data.problem import Design, Problem
+from regprior.data.scores import Scores
+from regprior.methods.base import Cost, Method
+from regprior.methods.boost import Boost
+from regprior.methods.fusion.expression_evidence import ExpressionEvidence, weigh_expression
+from regprior.methods.fusion.features import make_kernels
+from regprior.methods.fusion.lesson import Lesson, learn_from
+from regprior.methods.fusion.neighbours import MOST_LANDMARKS
+from regprior.methods.fusion.profiles import MOST_COMPONENTS, decompose
+from regprior.methods.fusion.ridge import Ridge
+from regprior.methods.trees import RankedProblem
+from regprior.prepare.design import regulator_expression
+from regprior.prepare.strength import prior_signs
+
+BELIEVED = 0.95
+_FEWEST_PAIRS = 10
+_MOST_TREE_SAMPLES = 1000
+_MOST_TREE_CANDIDATES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    problem: Problem
+    present: Ridge
+    lagged: Ridge | None
+    ranked: RankedProblem | None
+
+
+def _stumps(problem: Problem) -> Boost:
+    share = min(0.2, _MOST_TREE_CANDIDATES / len(problem.regulators))
+    return Boost(trees=300, learning_rate=0.05, depth=1, row_share=0.7, candidate_share=share)
+
+
+def _for_trees(problem: Problem) -> Problem:
+    """Evenly spaced samples, all taken as steady states, and no prior."""
+    count = len(problem.sample_names)
+    rows = np.linspace(0, count - 1, min(count, _MOST_TREE_SAMPLES)).astype(int)
+    return replace(problem, design=Design(rows, rows, np.zeros(len(rows))), priors=())
+
+
+def _time_pairs(problem: Problem) -> tuple[Array, Array]:
+    moving = problem.design.step > 0
+    return problem.design.before[moving], problem.design.after[moving]
+
+
+def _layers(problem: Problem) -> list[str]:
+    """The evidence that is computed target by target. On mostly zero data, trees add time and no accuracy."""
+    lagged = ["time lag"] if len(_time_pairs(problem)[0]) >= _FEWEST_PAIRS else []
+    return ["regression", *lagged, *([] if sparse.issparse(problem.expression) else ["boosting"])]
+
+
+@dataclass(frozen=True)
+class Fusion(Method):
+    """Learns from the priors which evidence to trust, and from the evidence how far to trust the priors."""
+
+    name = "fusion"
+    gives_probabilities = True
+
+    @property
+    def estimates_activity(self) -> bool:
+        return True
+
+    def fitted_genes(self, problem: Problem) -> Array:
+        return np.arange(len(problem.genes))
+
+    def cost(self, problem: Problem) -> Cost:
+        (samples, genes), regulators = problem.expression.shape, len(problem.regulators)
+        pairs, values, width = (
+            regulators * genes,
+            problem.expression.size,
+            min(MOST_COMPONENTS, samples, genes),
+        )
+        speed = 4e9 if sparse.issparse(problem.expression) else 4e10
+        seconds = values * (8 * width + 2 * regulators * values / samples / genes) / speed
+        seconds += pairs * (regulators / 1e10 + 2e-7)
+        memory = (
+            60 * pairs
+            + 40 * regulators**2
+            + 12 * width * (samples + genes)
+            + 24 * values * regulators / genes
+        )
+        if "boosting" in _layers(problem):
+            everything = replace(_for_trees(problem), targets=self.fitted_genes(problem))
+            seconds += _stumps(problem).cost(everything).cpu_seconds
+        if problem.priors:
+            landmarks = min(MOST_LANDMARKS, genes)
+            memory += 60 * pairs + 20 * landmarks * genes
+            seconds += len(problem.priors) * (
+                pairs * 5e-7 + genes * landmarks * (landmarks + regulators) / 4e9
+            )
+        return Cost(memory, 2000 * (regulators + values / genes), seconds)
+
+    def prepare(self, problem: Problem) -> State:
+        inputs, layers = regulator_expression(problem), _layers(problem)
+        return State(
+            problem,
+            Ridge.on(inputs, penalty=0.5),
+            Ridge.on(inputs[_time_pairs(problem)[0]], penalty=2) if "time lag" in layers else None,
+            _stumps(problem).prepare(_for_trees(problem)) if "boosting" in layers else None,
+        )
+
+    def fit(self, state: State, targets: Array, seeds: Array) -> Scores:
+        problem = state.problem
+        values = problem.expression[:, targets]
+        own = problem.regulators.get_indexer(problem.genes[targets])
+        layers = [state.present.statistics(values, own)]
+        if state.lagged:
+            before, after = _time_pairs(problem)
+            layers.append(state.lagged.statistics(values[after], own, past=values[before]))
+        if state.ranked:
+            layers.append(np.sqrt(_stumps(problem).fit(state.ranked, targets, seeds).values))
+        return Scores(np.abs(layers).astype(np.float32), np.sign(layers).astype(np.int8))
+
+    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+        fitted, random = next(fits), np.random.default_rng(seed)
+        spectrum = decompose(problem.expression, random)
+        layers = dict(zip(_layers(problem), fitted.values * fitted.signs, strict=True))
+        evidence = weigh_expression(problem, spectrum, layers)
+        priors = [prior for prior in problem.priors if prior.weights.nnz]
+        kernels = make_kernels(spectrum, evidence) if priors else []
+        lessons = [learn_from(prior, problem, spectrum, evidence, kernels, random) for prior in priors]
+
+        unaided = evidence.edges + evidence.hubs - np.float32(np.log(len(problem.regulators) + 10))
+        log_odds = _join(unaided, evidence, lessons)
+        measured = np.flatnonzero(problem.regulator_genes >= 0)
+        for matrix in (unaided, log_odds):
+            matrix[measured, problem.regulator_genes[measured]] = -np.inf
+        stated = prior_signs(problem).toarray().astype(np.int8)
+        believed = any(lesson.support.credence >= BELIEVED for lesson in lessons)
+        return Scores(
+            values=np.logaddexp(0, log_odds[:, problem.targets]),
+            signs=np.where(stated, stated, evidence.signs)[:, problem.targets],
+            strengths=np.exp(unaided[:, problem.targets]),
+            probabilities=expit(log_odds[:, problem.targets]) if believed else None,
+            findings={"evidence": evidence.shares, "priors": [lesson.findings for lesson in lessons]},
+        )
+
+
+def _join(unaided: Array, evidence: ExpressionEvidence, lessons: list[Lesson]) -> Array:
+    """Each regulator's log-odds: the lessons that cover it, by their credence, and else expression alone."""
+    learned, listing = np.zeros_like(unaided), np.zeros_like(unaided)
+    mass, credence = np.zeros((2, len(unaided), 1), np.float32)
+    for lesson in lessons:
+        weight = lesson.support.credence * max(lesson.support.effect, 1e-3)
+        learned[lesson.regulators] += weight * lesson.log_odds
+        listing[lesson.regulators] += lesson.support.credence * lesson.listing
+        mass[lesson.regulators] += weight
+        credence[lesson.regulators] = np.maximum(credence[lesson.regulators], lesson.support.credence)
+    taught = credence * learned / np.maximum(mass, 1e-30) + listing
+    joined = taught + (1 - credence) * unaided
+    explained = (credence * expit(joined)).sum(axis=0)
+    return joined - (1 - credence) * (np.log1p(RIVAL * explained) + SHIFT * credence.max())
+
+
+RIVAL = 1.0
+SHIFT = 0.5

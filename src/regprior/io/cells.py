@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +66,7 @@ def read_cells(path: Path, head: Head, start: int, named: bool) -> pd.DataFrame:
     marked = frame[0][frame[0].str.startswith(("#", "!", "`"))]
     keep[[line for line, cell in marked.items() if COMMENT.match(cell)]] = False
     if named:
-        if all(header) and len(header) == head.width - 1 and filled[len(header)].all():
+        if all(header) and len(header) == head.width - 1 and filled.loc[keep, len(header)].all():
             header = ["", *header]  # R leaves out the corner cell
         surplus = filled.iloc[:, len(header) :].any(axis=1) & keep
         if surplus.any() and len(header) > 1:
@@ -83,6 +83,7 @@ def read_cells(path: Path, head: Head, start: int, named: bool) -> pd.DataFrame:
 
 def _columns(text: str, separator: str, width: int, path: Path) -> list[pa.ChunkedArray]:
     names = [str(position) for position in range(width)]
+    # pyarrow neither sees a quotation mark after a space nor takes a run of spaces for one separator.
     if ' "' not in text and not (separator == " " and ("  " in text or " \n" in text or "\n " in text)):
         try:
             table = pyarrow.csv.read_csv(
@@ -101,12 +102,10 @@ def _columns(text: str, separator: str, width: int, path: Path) -> list[pa.Chunk
     else:
         rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        frame = pd.DataFrame(list(rows), dtype=object)
+        columns = list(zip_longest(*rows, [""] * width, fillvalue=""))  # an empty row sets the least width
     except csv.Error as error:
         raise _open_quote(path) from error
-    frame = frame.reindex(columns=range(max(width, frame.shape[1]))).astype(object)
-    arrays = (pa.array(frame[column], pa.string(), from_pandas=True).fill_null("") for column in frame)
-    return [_tidy(pa.chunked_array([array])) for array in arrays]
+    return [_tidy(pa.chunked_array([cells], pa.string())) for cells in columns]
 
 
 def _open_quote(path: Path) -> InputError:

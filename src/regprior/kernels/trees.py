@@ -54,6 +54,7 @@ def _draw(urns: Urns, work: Workspace, sides: int, urn: int, node: int, count: i
 
 @_step
 def _scan_columns(ranks: Ranks, work: Workspace, width: int, total: int) -> Split:
+    """The best split of a large node."""
     best, bar, best_column, best_cut = -1.0, -1.0, 0, 0
     for column in work.columns[:width]:
         start, stop = ranks.column_starts[column], ranks.column_starts[column + 1]
@@ -64,13 +65,10 @@ def _scan_columns(ranks: Ranks, work: Workspace, width: int, total: int) -> Spli
                 block = 0
                 for entry in range(_BLOCK):
                     block += work.active[rows[np.uint64(first + entry)]]
-                new_response, new_weight = (
-                    response + (block >> _RESPONSE_SHIFT),
-                    weight + (block & _WEIGHT_MASK),
-                )
-                peak = (
-                    abs(response + new_response) + ((block >> _SIZE_SHIFT & _SIZE_MASK) << _ROUGH_BITS)
-                ) >> 1
+                new_response = response + (block >> _RESPONSE_SHIFT)
+                new_weight = weight + (block & _WEIGHT_MASK)
+                travel = (block >> _SIZE_SHIFT & _SIZE_MASK) << _ROUGH_BITS
+                peak = (abs(response + new_response) + travel) >> 1  # the sum cannot stray further from 0
                 balance = min(weight * (total - weight), new_weight * (total - new_weight))
                 if float(peak) ** 2 <= bar * max(balance, total - 1):
                     response, weight = new_response, new_weight
@@ -114,6 +112,7 @@ def _sort_lanes(keys: Array, count: int) -> None:
 
 @_step
 def _gather_sparse(ranks: Ranks, work: Workspace, rows: Array, width: int) -> None:
+    """Append the rows' non-zero entries in the candidate columns to those columns' lanes."""
     for slot in range(width):
         work.slots[work.columns[slot]] = slot
     for index in range(len(rows)):
@@ -131,6 +130,7 @@ def _gather_sparse(ranks: Ranks, work: Workspace, rows: Array, width: int) -> No
 
 @_step
 def _sort_node(ranks: Ranks, work: Workspace, rows: Array, width: int, total: int) -> Split:
+    """The best split of a small node."""
     best, best_column, best_cut = -1.0, 0, 0
     if not ranks.table.size:
         _gather_sparse(ranks, work, rows, width)

@@ -26,7 +26,7 @@ class Genie3(TreeMethod):
         return isqrt(regulators)
 
     def passes(self, problem: Problem) -> float:
-        return self.trees * log2(len(problem.design)) * (30 if sparse.issparse(problem.expression) else 1)
+        return self.trees * log2(len(problem.design)) * (4 if sparse.issparse(problem.expression) else 1)
 
     def importances(self, ranks: Ranks, urns: Urns, work: Workspace, response: Array, gains: Array) -> Array:
         sample = min(len(response), self.tree_rows)

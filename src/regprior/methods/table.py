@@ -1,5 +1,6 @@
 """The methods by name."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -18,17 +19,20 @@ METHODS = {method.name: method for method in _CLASSES}
 DEFAULT_METHOD = Fusion.name
 
 
-def methods_with(parameter: str) -> list[str]:
-    """The names of the methods that have this parameter."""
-    return [name for name, method in METHODS.items() if parameter in {item.name for item in fields(method)}]
+def make_methods(names: Iterable[str], **parameters: Any) -> list[Method]:
+    """Each method takes the parameters that it has. One that none has is an error, not ignored."""
+    chosen = list(dict.fromkeys(names))
+    for name in chosen:
+        if name not in METHODS:
+            raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    takes = {name: {item.name for item in fields(method)} for name, method in METHODS.items()}
+    for parameter in parameters:
+        owners = [name for name in METHODS if parameter in takes[name]]
+        if not set(owners) & set(chosen):
+            remedy = f"Leave it out, or use {' or '.join(owners)}." if owners else "Check its spelling."
+            raise InputError(f"{' and '.join(chosen)} has no option {parameter!r}. {remedy}")
+    return [METHODS[name](**{key: parameters[key] for key in takes[name] & {*parameters}}) for name in chosen]
 
 
 def make_method(name: str, **parameters: Any) -> Method:
-    """The named method. A parameter that it lacks is an error, since ignoring one would mislead."""
-    if name not in METHODS:
-        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    for parameter in parameters:
-        if name not in (owners := methods_with(parameter)):
-            remedy = f"Leave it out, or use {' or '.join(owners)}." if owners else "Check its spelling."
-            raise InputError(f"{name} has no option {parameter!r}. {remedy}")
-    return METHODS[name](**parameters)
+    return make_methods([name], **parameters)[0]

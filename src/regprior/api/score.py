@@ -1,0 +1,52 @@
+"""Judging any tool's ranked edges against a reference network."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regprior.data.arrays import Array
+from regprior.data.names import locate
+from regprior.errors import InputError, some
+from regprior.evaluate.curves import areas
+from regprior.io.names import read_names
+from regprior.io.network import read_network
+from regprior.io.ranking import read_ranking
+
+
+def score(edges: Any, truth: Any, *, regulators: Any = None, targets: Any = None) -> dict[str, float]:
+    """Return `aupr`, `regulator_aupr` and `chance`. Pairs that `edges` lacks tie for last place.
+
+    Args:
+        edges: A Result, a run folder, or a table of regulator, target and score (higher is better).
+        truth: The reference network, in any form that a prior may have.
+        regulators: The regulators to judge. The default is those with a true edge.
+        targets: The genes to judge. The default is every gene in the reference.
+    """
+    ranking = read_ranking(edges)
+    listed = [] if regulators is None else read_names(regulators)
+    reference = read_network(truth, listed or ranking["regulator"].unique()).edges
+    named = pd.concat([reference["target"], reference["regulator"]])
+    rows = pd.Index(listed or reference["regulator"].unique())
+    columns = pd.Index(named.unique() if targets is None else read_names(targets))
+
+    def matrix(table: pd.DataFrame, values: Array, label: str) -> Array:
+        ends = (pd.Categorical(table[end]) for end in ("regulator", "target"))
+        row, column = (
+            locate(end.categories, axis)[end.codes] for end, axis in zip(ends, (rows, columns), strict=True)
+        )
+        inside = (row >= 0) & (column >= 0)
+        if not inside.any():
+            raise InputError(
+                f"No edge of {label} is among the judged pairs: it has {some(table['regulator'].unique())} to "
+                f"{some(table['target'].unique())}, and they are {some(rows)} to {some(columns)}. "
+                "Use the same gene names in all files."
+            )
+        filled = np.full((len(rows), len(columns)), -np.inf)
+        np.maximum.at(filled, (row[inside], column[inside]), values[inside])
+        return filled
+
+    true = matrix(reference, np.ones(len(reference)), "the reference") > 0
+    scores = matrix(ranking, ranking["score"].to_numpy(float), "the ranking")
+    judged = locate(rows, columns)[:, None] != np.arange(len(columns))
+    return areas(true, scores, judged) | {"chance": float(true[judged].mean())}

@@ -1,0 +1,35 @@
+"""regprior demo"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from regprior.api.demo import demo_inference
+from regprior.api.regress import demo_regression
+from regprior.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="keep the inputs, results and reports"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    folder = arguments.output
+    if folder:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} already exists. Choose a new or empty folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+    print(
+        "Inferring a simulated network, with a prior that is half wrong. AUPR, higher is better:", flush=True
+    )
+    _show(demo_inference(folder))
+    print("Predicting an outcome from 15 samples. Test error over variance, lower is better:", flush=True)
+    _show(demo_regression(folder))
+    print(
+        f"Open {folder / 'run' / 'report.html'}" if folder else "Add `-o DIR` to keep the files and reports."
+    )
+
+
+def _show(figures: dict[str, float]) -> None:
+    print(*(f"  {name:<22}{value:.3f}" for name, value in figures.items()), "", sep="\n")

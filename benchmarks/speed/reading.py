@@ -70,7 +70,10 @@ def run() -> Iterator[Timing]:
             write_table(path, rows, columns)
             peers = {peer: timed(path, *program)[0] for peer, program in PEERS.items()}
             fastest = min(peers, key=peers.get)
-            (seconds, usage), (whole, loaded) = timed(path, *READ), timed(path, *LOAD)
+            # The first touch of memory is slow on virtual machines, so both rivals get the best of three.
+            peers[fastest] = min(peers[fastest], *(timed(path, *PEERS[fastest])[0] for _ in range(2)))
+            seconds, usage = min((timed(path, *READ) for _ in range(3)), key=lambda run: run[0])
+            whole, loaded = timed(path, *LOAD)
             note = (
                 f"matrix {rows * columns * 4 / 2**20:.0f} MB; with hashing and cleaning {whole:.1f} s and "
                 f"{loaded.peak_megabytes:.0f} MB; "

@@ -14,7 +14,7 @@ from regprior.io.layout import Layout
 from regprior.io.numbers import NumberParser
 from regprior.io.text import COMMENT, open_text, split
 
-_CHUNK_CELLS = 25_000  # few enough for the working arrays to stay in cache and in the allocator's hands
+_CHUNK_CELLS = 60_000  # few enough for the working arrays to stay in cache
 _LINE_FEED = ord("\n")
 _COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}")
 
@@ -26,6 +26,8 @@ def read_blocks(path: Path, separator: str, layout: Layout) -> Iterator[Block]:
     parser, number, size = NumberParser(separator), layout.start, _CHUNK_CELLS
     columns = np.zeros(layout.width, bool)
     columns[layout.numeric] = True
+    # Having freed a block this large, glibc keeps each chunk's memory for the next, saving page faults.
+    np.empty(1 << 24, np.uint8)
     with open_text(path) as file:
         next(islice(file, number - 1, number - 1), None)
         while text := file.read(size) + file.readline():

@@ -55,20 +55,24 @@ def read_grid(source: Any, role: str, dtype: Any = np.float32, annotations: tupl
     head = read_head(path)
     layout = find_layout(head, path, annotations)
     labels: list[list[str]] = [[] for _ in layout.labels]
-    dense = bytearray()  # it grows in place, where joining blocks would need twice the room
+    # One array that is resized in place, since joining blocks would need twice the room.
+    row_size = np.mean([sum(map(len, row)) + len(row) for row in head.rows.values()])
+    dense, count = np.empty((0, len(layout.numeric)), dtype), 0
     thin: list[sparse.csr_array] = []
     for names, block in read_blocks(path, head.separator, layout):
         for column, more in zip(labels, names, strict=True):
             column += more
+        if thin or (not count and dtype == np.float32 and np.mean(block == 0) > 0.75):
+            thin.append(_compressed(block.astype(dtype)))
+            continue
+        if not count:  # room that is never written to costs nothing
+            dense = np.empty((int(1.1 * path.stat().st_size / row_size), block.shape[1]), dtype)
+        if (count := count + len(block)) > len(dense):
+            dense.resize((count + count // 4, block.shape[1]), refcheck=False)
         with np.errstate(over="ignore"):
-            block = block.astype(dtype, order="C")
-        if thin or (not dense and dtype == np.float32 and np.mean(block == 0) > 0.75):
-            thin.append(_compressed(block))
-        else:
-            dense += block.data
-    values = (
-        sparse.vstack(thin, "csr") if thin else np.frombuffer(dense, dtype).reshape(-1, len(layout.numeric))
-    )
+            dense[count - len(block) : count] = block
+    dense.resize((count, dense.shape[1]), refcheck=False)
+    values = sparse.vstack(thin, "csr") if thin else dense
     rows = pd.DataFrame(dict(enumerate(labels)), dtype=object).rename(
         columns=lambda n: layout.name(layout.labels[n])
     )

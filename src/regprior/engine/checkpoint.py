@@ -1,23 +1,33 @@
-"""Finished blocks on disk, so that an interrupted run goes on where it stopped."""
+"""Finished blocks on disk, so that an interrupted run goes on where it stopped.
+
+One file grows by a record for each block: a checksum, a header, a bit for each pair that has a score or a
+sign, and those scores and signs. Reading stops at the first record that a crash or a full disk cut short.
+"""
 
 import hashlib
 import logging
+import os
+import struct
+import zlib
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
+from typing import Any, BinaryIO
 
+import numba
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
 
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
 from regprior.engine.blocks import Block
-from regprior.io.atomic import whole_file
+from regprior.errors import RegpriorError
 from regprior.methods.base import Method
 
 _PACKAGE = Path(__file__).parents[1]
+_FRAME = struct.Struct("<IQ")  # the checksum and length of the rest
+_HEADER = struct.Struct("<3I")  # resample, start, and layers or 0 if the scores are not stacked
 
 
 def _absorb(digest: Any, value: Any) -> None:
@@ -28,8 +38,10 @@ def _absorb(digest: Any, value: Any) -> None:
             _absorb(digest, item)
     elif sparse.issparse(value):
         _absorb(digest, (value.data, value.indices, value.indptr))
-    elif isinstance(value, pd.DataFrame | pd.Index):
-        _absorb(digest, pd.util.hash_pandas_object(value, index=False).to_numpy())
+    elif isinstance(value, pd.DataFrame):
+        _absorb(digest, value.to_dict("list"))
+    elif isinstance(value, pd.Index):
+        _absorb(digest, value.tolist())
     elif isinstance(value, np.ndarray):
         _absorb(digest, value.shape)
         digest.update(value.ravel(order="F"))
@@ -37,32 +49,79 @@ def _absorb(digest: Any, value: Any) -> None:
         digest.update(f"{value!r};".encode())
 
 
+def _next_record(file: BinaryIO) -> bytes:
+    """Empty at the end of the file, and where it is damaged."""
+    checksum, length = _FRAME.unpack(file.read(_FRAME.size).ljust(_FRAME.size, b"\xff"))
+    record = file.read(length) if length <= os.fstat(file.fileno()).st_size else b""
+    return record if zlib.crc32(record) == checksum else b""
+
+
 class Checkpoint:
-    """The blocks of one exact computation, in a subfolder named by all that could change them."""
+    """The blocks of one exact computation, in a file named by all that could change them."""
 
     def __init__(self, folder: Path, problem: Problem, method: Method, seed: int) -> None:
         digest = hashlib.sha256()
-        _absorb(digest, (problem, method, seed, np.__version__))
+        _absorb(digest, (problem, method, seed, np.__version__, scipy.__version__, numba.__version__))
         for source in sorted(_PACKAGE.rglob("*.py")):  # an upgrade between two attempts counts as a change
             digest.update(source.read_bytes())
-        self.folder = folder / digest.hexdigest()[:24]
+        self.path = folder / f"{digest.hexdigest()[:24]}.blocks"
+        self._regulators = len(problem.regulators)
+        self._offsets: dict[tuple[int, ...], int] = {}
+        self._end = 0
+        self._file: BinaryIO | None = None
         logger = logging.getLogger("regprior")
-        if self.folder.exists():
-            logger.warning("Resuming with %d finished blocks.", len(list(self.folder.glob("*.npz"))))
-        elif folder.exists():
-            logger.warning("The inputs or options differ from the unfinished run's, so this starts afresh.")
+        if self.path.exists():
+            with self.path.open("rb") as file:
+                while record := _next_record(file):
+                    self._offsets[_HEADER.unpack_from(record)[:2]], self._end = self._end, file.tell()
+            logger.warning("Resuming with %d finished blocks.", len(self._offsets))
+        elif any(folder.glob("*.blocks")):
+            logger.warning(
+                "The inputs, options or software differ from the unfinished run's, so this starts afresh."
+            )
 
-    def _path(self, resample: int, block: Block) -> Path:
-        return self.folder / f"{resample}-{block.start}.npz"
+    def __contains__(self, block: Block) -> bool:
+        """Whether an earlier attempt finished the block."""
+        return (block.resample, block.start) in self._offsets
 
-    def load(self, resample: int, block: Block) -> Scores | None:
-        """The block's scores, unless they are missing or a power cut damaged them."""
+    def load(self, block: Block) -> Scores:
+        with self.path.open("rb") as file:
+            file.seek(self._offsets[block.resample, block.start])
+            record = _next_record(file)
+        layers = _HEADER.unpack_from(record)[2]
+        shape = (layers, self._regulators, len(block.genes))[not layers :]
+        values, signs = np.zeros(shape, np.float32), np.zeros(shape, np.int8)
+        body = np.frombuffer(record, np.uint8, offset=_HEADER.size)
+        marks, rest = np.split(body, [(values.size + 7) // 8])
+        kept = np.flatnonzero(np.unpackbits(marks))
+        values.ravel()[kept] = rest[: 4 * len(kept)].view(np.float32)
+        signs.ravel()[kept] = rest[4 * len(kept) :].view(np.int8)
+        return Scores(values, signs)
+
+    def save(self, block: Block, scores: Scores) -> None:
+        values = scores.values.astype(np.float32, copy=False).ravel()
+        signs = scores.signs.astype(np.int8, copy=False).ravel()
+        marks = (values != 0) | (signs != 0)
+        kept = np.flatnonzero(marks)
+        header = _HEADER.pack(block.resample, block.start, len(scores.values) * (scores.values.ndim == 3))
+        record = b"".join([header, *(part.data for part in (np.packbits(marks), values[kept], signs[kept]))])
         try:
-            with self._path(resample, block).open("rb") as file, np.load(file) as saved:
-                return Scores(saved["values"], saved["signs"])
-        except (OSError, BadZipFile, EOFError, ValueError):
-            return None
+            self._append(_FRAME.pack(zlib.crc32(record), len(record)) + record)
+        except OSError as error:
+            raise RegpriorError(
+                f"The checkpoint in {self.path.parent} could not be written: {error.strerror or error}. "
+                "Free some space and run the same command, which keeps the blocks saved so far, or choose "
+                "another output path."
+            ) from error
 
-    def save(self, resample: int, block: Block, scores: Scores) -> None:
-        with whole_file(self._path(resample, block), overwrite=True) as path:
-            np.savez(path, values=scores.values, signs=scores.signs)
+    def _append(self, data: bytes) -> None:
+        if self._file is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self.path.open("ab", buffering=0)
+            self._file.truncate(self._end)
+        while data:
+            data = data[self._file.write(data) :]
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()

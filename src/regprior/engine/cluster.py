@@ -1,18 +1,22 @@
 """The same blocks on Dask distributed."""
 
-import pickle
+import logging
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
+from importlib.metadata import version
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
+from threadpoolctl import ThreadpoolController
 
 from regprior.data.scores import Scores
-from regprior.engine.blocks import Block, fit_block
+from regprior.engine.blocks import Block
+from regprior.engine.job import Job, unpack
 from regprior.errors import InputError, RegpriorError, some
-from regprior.methods.base import Method
+
+Fitter = Callable[[list[Block]], Generator[tuple[Block, Scores], None, None]]
 
 
 @contextmanager
@@ -37,38 +41,57 @@ def connected(scheduler: str | None, client: Any) -> Iterator[Any]:
         yield opened
 
 
-@cache
-def _limit_blas() -> None:
-    threadpool_limits(1)
-
-
-def _fit_on_worker(shared: tuple[Method, Any], block: Block) -> Scores:
-    _limit_blas()
-    return fit_block(*shared, block)
-
-
-def fit_on_cluster(
-    client: Any, method: Method, state: Any, blocks: list[Block]
-) -> Generator[tuple[Block, Scores]]:
-    """Yield the blocks as they finish."""
-    from distributed import KilledWorker, as_completed
-    from distributed.client import FutureCancelledError
-
+@contextmanager
+def on_cluster(client: Any, job: Job) -> Iterator[Fitter]:
+    """Send the job once, and yield the function that fits its blocks."""
+    if not client.nthreads():
+        logging.getLogger("regprior").warning("The scheduler has no workers yet. Waiting for the first.")
     # Scattered data dies with its worker. A task's argument stays with the scheduler, which can rerun it.
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        shared = client.submit(pickle.loads, pickle.dumps((method, state), protocol=5), pure=False)
-    futures = (client.submit(_fit_on_worker, shared, block, pure=False) for block in blocks)
+        shared = client.submit(unpack, job.packed(), pure=False)
+    try:
+        yield partial(_fit_blocks, client, shared)
+    finally:
+        shared.release()
+
+
+def _fit_blocks(client: Any, shared: Any, blocks: list[Block]) -> Generator[tuple[Block, Scores]]:
+    from distributed import as_completed
+
+    futures = client.map(_fit_on_worker, blocks, job=shared, release=_release(), pure=False)
     pending = dict(zip(futures, blocks, strict=True))
     try:
-        for future in as_completed(list(pending), loop=client.loop):
+        for future in as_completed(futures, loop=client.loop):
             block = pending.pop(future)
-            yield block, future.result()
-    except (KilledWorker, FutureCancelledError) as error:
+            yield block, _collect(future, block)
+    finally:
+        for future in pending:
+            future.release()
+
+
+def _collect(future: Any, block: Block) -> Scores:
+    try:
+        return future.result()
+    except RegpriorError:
+        raise
+    except Exception as error:
         raise RegpriorError(
-            f"The cluster gave up on {some(block.names)} ({type(error).__name__}). Check that it is "
-            "running and that its workers have enough memory, then run the same command."
+            f"The cluster gave up on {some(block.names)} ({type(error).__name__}: {error}). Check that it "
+            "is running, with regprior installed and enough memory, then run the same command."
         ) from error
     finally:
-        for future in [*pending, shared]:
-            future.release()
+        future.release()
+
+
+_release = cache(partial(version, "regprior"))
+_libraries = cache(ThreadpoolController)
+
+
+def _fit_on_worker(block: Block, job: Job, release: str) -> Scores:
+    if release != _release():
+        raise RegpriorError(
+            f"A worker has regprior {_release()}, and this is {release}. Install the same version on both."
+        )
+    _libraries().limit(limits=1)  # never restored, because the worker's other threads may be fitting
+    return job.fit(block)

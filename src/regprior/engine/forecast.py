@@ -1,5 +1,6 @@
 """Time and memory, estimated before any work starts."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,8 +44,8 @@ def free_bytes() -> float:
         group = Path("/sys/fs/cgroup", controllers, name.lstrip("/"))
         for folder in (group, *group.parents):
             for file in (folder / "memory.max", folder / "memory.limit_in_bytes"):
-                if file.exists() and (limit := file.read_text().strip()).isdigit():
-                    free = min(free, int(limit) - psutil.Process().memory_info().rss)
+                with suppress(OSError, ValueError):  # absent, or "max"
+                    free = min(free, int(file.read_text()) - psutil.Process().memory_info().rss)
     return free
 
 

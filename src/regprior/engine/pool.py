@@ -1,13 +1,18 @@
 """Blocks on this machine's threads, which share one copy of the data."""
 
 import os
+import time
+from collections import deque
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
 
 from regprior.data.scores import Scores
-from regprior.engine.blocks import Block, fit_block
-from regprior.methods.base import Method
+from regprior.engine.blocks import Block
+from regprior.engine.job import Job
+
+_PATIENCE_SECONDS = 1.0
 
 
 def default_threads() -> int:
@@ -15,14 +20,42 @@ def default_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def fit_on_threads(
-    threads: int, method: Method, state: Any, blocks: list[Block]
-) -> Generator[tuple[Block, Scores]]:
-    """Yield the blocks as they finish."""
-    pool = ThreadPoolExecutor(threads)
+def fit_on_threads(threads: int, job: Job, blocks: list[Block]) -> Generator[tuple[Block, Scores]]:
+    """Yield the blocks as they finish.
+
+    A kernel cannot be interrupted, and one target can take minutes. An executor would make Ctrl-C wait
+    for it, so these are daemon threads.
+    """
+    waiting = deque(blocks)
+    finished: SimpleQueue[tuple[Block, Scores] | BaseException] = SimpleQueue()
+
+    def work() -> None:
+        while True:
+            try:
+                block = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                finished.put((block, job.fit(block)))
+            except BaseException as error:
+                finished.put(error)
+                return
+
+    def next_finished() -> tuple[Block, Scores] | BaseException:
+        while True:
+            with suppress(Empty):  # on Windows, Ctrl-C does not end a wait
+                return finished.get(timeout=_PATIENCE_SECONDS)
+
+    workers = [Thread(target=work, daemon=True) for _ in blocks[:threads]]
     try:
-        pending = {pool.submit(fit_block, method, state, block): block for block in blocks}
-        for future in as_completed(pending):
-            yield pending.pop(future), future.result()
+        for worker in workers:
+            worker.start()
+        for _ in blocks:
+            if isinstance(outcome := next_finished(), BaseException):
+                raise outcome
+            yield outcome
     finally:
-        pool.shutdown(cancel_futures=True)
+        waiting.clear()
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for worker in filter(Thread.is_alive, workers):
+            worker.join(max(deadline - time.monotonic(), 0))

@@ -1,32 +1,58 @@
 """Progress with the time left: a bar on a terminal or in a notebook, a line now and then in a log."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from importlib.util import find_spec
 
-from rich.console import Console
-from rich.progress import Progress
-
-_SECONDS_BETWEEN_LINES = 120
+_SECONDS_BETWEEN_LINES = 60
+_COMBINING = "combining the results"
 
 
 @contextmanager
-def tracked(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
+def tracked(label: str | None, done: int, total: int) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each amount of finished work. With no label, nothing is shown."""
-    console = Console(stderr=True)
-    drawn = label is not None and (console.is_terminal or console.is_jupyter)
-    with Progress(console=console, transient=True, disable=not drawn, speed_estimate_period=600) as bar:
-        bar.add_task(label or "", total=total)
+    if label is None:
+        yield lambda amount: None
+    elif sys.stderr.isatty() or ("ipykernel" in sys.modules and find_spec("ipywidgets")):
+        yield from _bar(label, done, total)
+    else:
+        yield _lines(label, done, total)
+
+
+def _bar(label: str, done: int, total: int) -> Iterator[Callable[[int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn
+
+    columns = SpinnerColumn(), *Progress.get_default_columns()
+    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=3600) as bar:
+        bar.add_task(label, total=total, completed=done)
         (task,) = bar.tasks
-        last_line = time.monotonic()
 
         def advance(amount: int) -> None:
-            nonlocal last_line
             bar.advance(task.id, amount)
-            if label and not drawn and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-                last_line = time.monotonic()
-                left = timedelta(seconds=task.time_remaining or 0)
-                console.print(f"{label}: {task.percentage:.0f}%, about {left} left", markup=False)
+            if task.completed == total:  # what is left cannot be counted, so the bar only pulses
+                bar.remove_task(task.id)
+                bar.add_task(f"{label}: {_COMBINING}", total=None)
 
+        if done == total:
+            advance(0)
         yield advance
+
+
+def _lines(label: str, resumed: int, total: int) -> Callable[[int], None]:
+    start = last_line = time.monotonic()
+    done = resumed
+
+    def advance(amount: int) -> None:
+        nonlocal done, last_line
+        done, now = done + amount, time.monotonic()
+        if now - (start if done == total else last_line) >= _SECONDS_BETWEEN_LINES:
+            last_line = now
+            left = timedelta(seconds=round((now - start) * (total - done) / (done - resumed)))
+            news = _COMBINING if done == total else f"{100 * done // total}%, about {left} left"
+            print(f"{label}: {news}", file=sys.stderr, flush=True)
+
+    return advance

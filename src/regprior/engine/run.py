@@ -1,8 +1,9 @@
 """Runs a method's steps over resamples and blocks, and puts the pieces together in a fixed order."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from functools import cache, partial
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,11 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
-from regprior.engine.blocks import Block, bootstrap_rows, split_into_blocks
+from regprior.engine.blocks import Block, split_into_blocks
 from regprior.engine.checkpoint import Checkpoint
-from regprior.engine.cluster import fit_on_cluster
+from regprior.engine.cluster import on_cluster
+from regprior.engine.job import Job
 from regprior.engine.pool import fit_on_threads
 from regprior.engine.progress import tracked
+from regprior.errors import RegpriorError
 from regprior.methods.base import Method
 
 
@@ -30,48 +33,57 @@ def run_method(
     label: str | None = None,
 ) -> Scores:
     """Score every regulator against `problem.targets`. The seed alone decides the result."""
-    fit_blocks = partial(fit_on_threads, threads) if client is None else partial(fit_on_cluster, client)
+    plan = split_into_blocks(problem, method, seed)
+    width = sum(len(block.genes) for block in plan[0])
     checkpoint = Checkpoint(checkpoints, problem, method, seed) if checkpoints else None
-    width = len(method.fitted_genes(problem))
-    resamples = range(max(method.resamples, 1))
+    saved = {block for blocks in plan for block in blocks if checkpoint and block in checkpoint}
 
-    def fits(advance: Callable[[int], None]) -> Iterator[Scores]:
-        prepared = cache(partial(method.prepare, problem))
+    def finished() -> Generator[tuple[Block, Scores]]:
+        """Every block, resample by resample."""
+        with ExitStack() as stack:
+            fit = None
+            for blocks in plan:
+                if checkpoint:
+                    yield from ((block, checkpoint.load(block)) for block in blocks if block in saved)
+                if not (missing := [block for block in blocks if block not in saved]):
+                    continue
+                if fit is None:
+                    job = Job(method, method.prepare(problem), len(problem.design), seed)
+                    local = partial(fit_on_threads, threads, job)
+                    fit = local if client is None else stack.enter_context(on_cluster(client, job))
+                with closing(fit(missing)) as fitted:
+                    for block, scores in fitted:
+                        if checkpoint:
+                            checkpoint.save(block, scores)
+                        advance(len(block.genes))
+                        yield block, scores
 
-        def blocks_of(resample: int) -> Iterator[tuple[Block, Scores]]:
-            missing = []
-            for block in split_into_blocks(problem, method, seed, resample):
-                if checkpoint and (saved := checkpoint.load(resample, block)):
-                    yield block, saved
-                else:
-                    missing.append(block)
-            if not missing:
-                return
-            state = prepared()
-            if method.resamples:
-                state = method.resample(state, bootstrap_rows(problem, seed, resample))
-            if resample == resamples[-1]:
-                prepared.cache_clear()  # frees it for the combination
-            with closing(fit_blocks(method, state, missing)) as finished:
-                for block, scores in finished:
-                    if checkpoint:
-                        checkpoint.save(resample, block, scores)
-                    yield block, scores
+    def fits(pieces: Generator[tuple[Block, Scores]]) -> Generator[Scores]:
+        for blocks in plan[:-1]:
+            yield _assemble(islice(pieces, len(blocks)), width)
+        yield _assemble(pieces, width)  # running to the end frees the prepared state for the combination
 
-        for resample in resamples:
-            yield _assemble(blocks_of(resample), width, advance)
-
-    # Threaded BLAS would compete with the pool, and its sums can depend on the thread count.
-    with threadpool_limits(1), tracked(label, len(resamples) * width) as advance:
-        return method.combine(problem, fits(advance), seed)
+    with ExitStack() as stack:
+        # Threaded BLAS would compete with the pool, and its sums can depend on the thread count.
+        stack.enter_context(threadpool_limits(1))
+        resumed = sum(len(block.genes) for block in saved)
+        advance = stack.enter_context(tracked(label, resumed, len(plan) * width))
+        if checkpoint:
+            stack.callback(checkpoint.close)
+        try:
+            return method.combine(problem, fits(stack.enter_context(closing(finished()))), seed)
+        except MemoryError:
+            raise RegpriorError(
+                f"{method.name} ran out of memory. Lower --threads, list fewer --regulators, or use a "
+                "machine with more memory."
+            ) from None
 
 
-def _assemble(blocks: Iterator[tuple[Block, Scores]], width: int, advance: Callable[[int], None]) -> Scores:
+def _assemble(pieces: Iterable[tuple[Block, Scores]], width: int) -> Scores:
     whole = None
-    for block, scores in blocks:
+    for block, scores in pieces:
         shape = (*scores.values.shape[:-1], width)
         whole = whole or Scores(np.empty(shape, np.float32), np.empty(shape, np.int8))
         columns = slice(block.start, block.start + len(block.genes))
         whole.values[..., columns], whole.signs[..., columns] = scores.values, scores.signs
-        advance(len(block.genes))
     return cast(Scores, whole)

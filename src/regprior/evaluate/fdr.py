@@ -6,25 +6,47 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from regprior.data.arrays import Array
+from regprior.data.arrays import Array, Matrix
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
+
+_CELLS_PER_STRATUM = 50
+_MOST_STRATA = 50
 
 
 def shuffled(problem: Problem, seed: int, permutation: int) -> Problem:
     """The problem with each gene's values in an order of its own, and the priors intact.
 
     One order for all targets would not do: activities estimated from them would move with them.
+    Values stay among cells that detect about as many genes, because depth alone correlates all genes.
     """
     random = np.random.default_rng([seed, permutation, len(problem.genes)])
-    if not sparse.issparse(problem.expression):
-        return replace(problem, expression=np.asfortranarray(random.permuted(problem.expression, axis=0)))
-    values = problem.expression.copy()
-    for start, end in zip(values.indptr[:-1], values.indptr[1:], strict=True):
-        values.indices[start:end] = random.choice(values.shape[0], end - start, replace=False)
+    values, strata = problem.expression.copy(), _depth_strata(problem.expression)
+    if not sparse.issparse(values):
+        for rows in (np.flatnonzero(strata == stratum) for stratum in np.unique(strata)):
+            values[rows] = random.permuted(values[rows], axis=0)
+        return replace(problem, expression=np.asfortranarray(values))
+    # Each stratum is a ring in random order, which each gene turns by its own amount: no zero is visited.
+    rings, sizes = np.lexsort((random.random(len(strata)), strata)), np.bincount(strata)
+    places, starts = np.argsort(rings), np.cumsum(sizes) - sizes
+    for entries in map(slice, values.indptr[:-1], values.indptr[1:]):
+        rows = values.indices[entries]
+        ring, turns = strata[rows], random.integers(1 << 62, size=len(sizes))
+        values.indices[entries] = rings[starts[ring] + (places[rows] + turns[ring]) % sizes[ring]]
     values.has_sorted_indices = False
     values.sort_indices()
     return replace(problem, expression=values)
+
+
+def _depth_strata(values: Matrix) -> Array:
+    """A number for each sample that rises with the genes it detects. Data without zeros is one stratum."""
+    samples = values.shape[0]
+    if sparse.issparse(values):
+        detected = np.bincount(values.indices, minlength=samples)
+    else:
+        detected = np.count_nonzero(values, axis=1)
+    count = np.clip(samples // _CELLS_PER_STRATUM, 1, _MOST_STRATA)
+    return np.searchsorted(np.sort(detected), detected) * count // samples
 
 
 def false_discovery_rates(problem: Problem, observed: Scores, nulls: Iterable[Scores]) -> Array:

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import optimize, sparse
 
 from regprior.data.arrays import Array
+from regprior.errors import InputError
 from regprior.simulate.network import gene_names, random_network
 
 _HIDDEN_ACTIVITY = 0.7  # the spread of the activity that a transcript does not show
@@ -73,6 +74,8 @@ def simulate_counts(
     """Sparse Poisson counts with about `density` non-zero. A seed gives one network for any cell count."""
     from anndata import AnnData
 
+    if not 0 < density < 1:
+        raise InputError(f"density is {density}; give a share between 0 and 1.")
     truth, names = random_network(genes, regulators, inputs, seed), gene_names(genes, regulators)
     effects, random = _effects(truth, names, regulators), np.random.default_rng([seed, 1])
     abundances = random.lognormal(0, 0.7, genes).astype(np.float32)

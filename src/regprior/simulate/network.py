@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from regprior.errors import InputError
+
 
 def gene_names(count: int, regulators: int) -> pd.Index:
     """The regulators, then the other genes."""
@@ -14,6 +16,11 @@ def random_network(genes: int, regulators: int, inputs: float = 2.0, seed: int =
 
     A regulator is only regulated by earlier ones, so there is no cycle.
     """
+    if not (1 <= regulators <= genes > 1 and inputs >= 1):
+        raise InputError(
+            f"There are {genes} genes, {regulators} regulators and {inputs} inputs a gene. "
+            "Give at least 2 genes, of which 1 or more are regulators, and at least 1 input."
+        )
     random = np.random.default_rng(seed)
     popularity = (np.arange(regulators) + 1 + regulators / 50) ** -0.7
     targets = np.repeat(np.arange(genes), 1 + random.poisson(inputs - 1, genes))

@@ -15,11 +15,15 @@ def dense(matrix: Matrix) -> Array:
     return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
 
 
+def blocks_of(count: int, height: int) -> Iterator[slice]:
+    """Runs of `count` columns, each small enough to be held densely at this `height`."""
+    width = max(1, _BLOCK_CELLS // max(height, 1))
+    return (slice(start, min(start + width, count)) for start in range(0, count, width))
+
+
 def column_blocks(matrix: Matrix) -> Iterator[slice]:
-    """Runs of columns small enough to be made dense."""
-    rows, columns = matrix.shape
-    width = max(1, _BLOCK_CELLS // max(rows, 1))
-    return (slice(start, min(start + width, columns)) for start in range(0, columns, width))
+    """Runs of the matrix's columns, each small enough to be made dense."""
+    return blocks_of(matrix.shape[1], matrix.shape[0])
 
 
 def column_moments(matrix: Matrix) -> tuple[Array, Array]:

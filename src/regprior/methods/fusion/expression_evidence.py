@@ -13,16 +13,17 @@ from regprior.methods.fusion.perturbations import perturbation_responses
 from regprior.methods.fusion.profiles import Spectrum
 
 WEIGHTS = {
-    "co-expression": 0.6,
-    "regression": 0.65,
-    "boosting": 0.4,
-    "time lag": 0.6,
-    "knockout": 1.2,
-    "knockdown": 0.7,
-    "overexpression": 0.6,
+    "co-expression": 1.0,
+    "regression": 0.5,
+    "boosting": 0.45,
+    "time lag": 0.55,
+    "knockout": 1.25,
+    "knockdown": 0.9,
+    "overexpression": 0.4,
 }
-_CEILINGS = (1.5, 8.0)
-_HUB_WEIGHTS = (0.6, 0.4)
+_CEILING = 2.0
+_COMPETITION = 0.5
+_HUB_WEIGHT = 0.35
 _UNSEEN_REGULATORS = 10  # typical ones, added to each target's, so that a short list is judged fairly
 _CLEAR_SIGN = 1.5  # in typical sizes
 
@@ -57,11 +58,10 @@ def _statistics(
     problem: Problem, spectrum: Spectrum, fitted: dict[str, Array]
 ) -> Iterator[tuple[str, Array]]:
     measured = problem.regulator_genes >= 0
-    for ceiling in _CEILINGS:
-        profiles = spectrum.profiles(ceiling)
-        cosines = profiles[problem.regulator_genes] * measured[:, None] @ profiles.T
-        cosines[np.flatnonzero(measured), problem.regulator_genes[measured]] = 0
-        yield "co-expression", _in_typical_sizes(cosines, 0.5, 1)
+    profiles = spectrum.profiles(_CEILING)
+    cosines = profiles[problem.regulator_genes] * measured[:, None] @ profiles.T
+    cosines[np.flatnonzero(measured), problem.regulator_genes[measured]] = 0
+    yield "co-expression", _in_typical_sizes(cosines, 0.5, 1)
     for kind, matrix in fitted.items():
         yield kind, _in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
     for kind in PERTURBATION_KINDS:
@@ -80,7 +80,7 @@ def weigh_expression(problem: Problem, spectrum: Spectrum, fitted: dict[str, Arr
         # Like a t distribution's log density: no single outlier can decide an edge.
         term = np.log1p(statistic**2 / 4)
         term[~statistic.any(axis=1)] = np.log1p(1 / 4)  # untested regulators count as typical
-        terms[kind] = terms.get(kind, 0) + WEIGHTS[kind] * term
+        terms[kind] = WEIGHTS[kind] * term
         if kind != "boosting":
             directions += WEIGHTS[kind] * statistic
     total = sum(terms.values(), np.zeros_like(directions))
@@ -89,10 +89,9 @@ def weigh_expression(problem: Problem, spectrum: Spectrum, fitted: dict[str, Arr
 
     # Regulators compete for each target, and one that wins many targets is likelier to win another.
     rivals = np.logaddexp(special.logsumexp(total, axis=0), np.log(_UNSEEN_REGULATORS) + np.median(total))
-    edges = (total - rivals + np.log(len(total) + _UNSEEN_REGULATORS)).astype(np.float32)
-    hubs = sum(
-        weight / power * np.log(np.exp(power * edges).mean(axis=1, keepdims=True))
-        for power, weight in enumerate(_HUB_WEIGHTS, start=1)
-    )
+    rivals = (rivals - np.log(len(total) + _UNSEEN_REGULATORS)).astype(np.float32)
+    odds = np.exp(total - rivals)
+    hubs = _HUB_WEIGHT * np.log(odds.mean(axis=1) * np.sqrt((odds**2).mean(axis=1)))[:, None]
+    edges = total - _COMPETITION * rivals - (1 - _COMPETITION) * rivals.mean()
     shares = {kind: round(gain / sum(gains.values()), 3) for kind, gain in gains.items()}
     return ExpressionEvidence(edges, hubs - np.median(hubs), _in_typical_sizes(directions, 0, 0), shares)

@@ -12,12 +12,12 @@ from regprior.methods.fusion.profiles import Spectrum, unit_rows
 EXPRESSION, KNOWN_TARGETS, DEGREE, TRAITS = "expression", "known targets", "regulator degree", "gene traits"
 
 # Whitening ceiling (in mean eigenvalues), components, sharpness, weight of the traits, ridge penalty.
-_KERNELS = ((2, 400, 3, 0.1, 0.3), (30, 400, 2, 0.2, 3), (10, 60, 6, 0.3, 5))
+_KERNELS = ((2, 400, 3, 0.1, 0.3), (10, 400, 1.5, 0.1, 3), (10, 60, 6, 0.3, 5), (1, 20, 4, 0.3, 5))
 _USUAL_RATE = 0.05
 
 
 def make_kernels(spectrum: Spectrum, evidence: ExpressionEvidence) -> list[Kernel]:
-    """Likeness of expression at three resolutions, and likeness of the regulators that genes follow."""
+    """Likeness of expression at several resolutions, and likeness of the regulators that genes follow."""
     kernels = []
     for ceiling, components, sharpness, traits, penalty in _KERNELS:
         profiles = spectrum.profiles(ceiling * spectrum.values.mean(), components)
@@ -33,30 +33,28 @@ class View:
     predictions: list[Array]  # one for each kernel
     rates: Array  # the share of the other genes that the regulator is listed for
     expression: Array
-    traits: Array  # three rows
+    traits: Array  # one row for each trait of a gene
 
-    def features(self, rows: Array, columns: Array) -> list[tuple[str, float, Array]]:
+    def features(self, rows: Array | slice, columns: Array | slice) -> list[tuple[str, float, Array]]:
         """For the given pairs: each feature's kind, its weight before any learning, and its values."""
         rates, expression = self.rates[rows, columns], self.expression[rows, columns]
         degree = np.log(rates / _USUAL_RATE)
         features = [
-            (EXPRESSION, 0.4, expression),
+            (EXPRESSION, 0.8, expression),
             (EXPRESSION, -0.2, expression * degree / 3),
             (DEGREE, 1.0, degree),
             (DEGREE, 0.0, degree**2 / 4),
+            (KNOWN_TARGETS, 0.0, np.arcsinh(10 * self.predictions[0][rows, columns]) * degree / 3),
             *((TRAITS, 0.0, trait[columns]) for trait in self.traits),
         ]
         for matrix in self.predictions:
             predicted = matrix[rows, columns]
             features += [
                 (KNOWN_TARGETS, 0.0, np.arcsinh(10 * predicted)),
-                (KNOWN_TARGETS, 0.4, np.arcsinh(3 * (predicted - rates) / np.sqrt(rates))),
+                (KNOWN_TARGETS, 0.25, np.arcsinh(3 * (predicted - rates) / np.sqrt(rates))),
                 (KNOWN_TARGETS, 0.0, predicted.clip(0, 1)),
             ]
-        return [
-            *features,
-            (KNOWN_TARGETS, 0.0, np.arcsinh(10 * self.predictions[0][rows, columns]) * degree / 3),
-        ]
+        return features
 
 
 def held_out_views(
@@ -72,19 +70,13 @@ def held_out_views(
     others[:, training] -= labels
     in_group = np.zeros((groups.max() + 1, len(labels)), np.float32)
     np.add.at(in_group, groups, labels.T)
-    outside = totals - in_group.T[:, groups]
 
     def view(matrices: list[Array], counts: Array, genes: Array | slice) -> View:
         explained = matrices[0].clip(0, 1)
-        competition = [np.log(explained.sum(axis=0) + 0.1), explained.max(axis=0)]
-        return View(
-            matrices,
-            counts / len(training),
-            expression[:, genes],
-            np.vstack([traits[:, genes], *competition]),
-        )
+        described = np.vstack([traits[:, genes], np.log(explained.sum(axis=0) + 0.1), explained.max(axis=0)])
+        return View(matrices, counts / len(training), expression[:, genes], described)
 
     return (
         view([each.alone for each in predictions], others, slice(None)),
-        view([each.grouped for each in predictions], outside, training),
+        view([each.grouped for each in predictions], totals - in_group.T[:, groups], training),
     )

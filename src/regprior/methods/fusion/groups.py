@@ -5,10 +5,10 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from regprior.data.arrays import Array
 from regprior.methods.fusion.profiles import Spectrum
-from regprior.prepare.matrix import column_blocks
+from regprior.prepare.matrix import blocks_of
 
 _NEIGHBOURS = 4
-_ALIKE = 0.55
+_ALIKE = 0.7
 _LARGEST_GROUP = 40
 _LARGEST_SHARE = 0.05
 
@@ -18,7 +18,7 @@ def near_duplicate_groups(spectrum: Spectrum, genes: Array) -> Array:
     profiles = spectrum.profiles(spectrum.values.mean())[genes]
     count = min(_NEIGHBOURS + 1, len(genes))  # a gene is its own nearest
     neighbours, cosines = np.empty((len(genes), count), int), np.empty((len(genes), count))
-    for block in column_blocks(np.broadcast_to(0, (len(genes), len(genes)))):
+    for block in blocks_of(len(genes), len(genes)):
         similarities = profiles[block] @ profiles.T
         neighbours[block] = np.argpartition(similarities, -count, axis=1)[:, -count:]
         cosines[block] = np.take_along_axis(similarities, neighbours[block], axis=1)

@@ -8,19 +8,20 @@ from scipy.special import expit, logit
 
 from regprior.data.arrays import Array
 from regprior.data.problem import Prior, Problem
+from regprior.methods.fusion.chances import learn_chances
 from regprior.methods.fusion.expression_evidence import ExpressionEvidence
-from regprior.methods.fusion.features import View, held_out_views
+from regprior.methods.fusion.features import held_out_views
 from regprior.methods.fusion.groups import near_duplicate_groups
 from regprior.methods.fusion.neighbours import Kernel
 from regprior.methods.fusion.profiles import Spectrum, normal_scores
 from regprior.methods.fusion.support import Support, measure_support
-from regprior.methods.fusion.trust import Trust, learn_trust
-from regprior.prepare.matrix import column_blocks
 
-FEW_REGULATORS = 20
-_TRAINING_PAIRS = 20_000  # of each kind, in each view
+_BELIEVED = 0.95
+_FEW_REGULATORS = 20
+_MOST_REGULATORS = 8  # of the average gene; a prior that lists more, as motif scans do, is partly false
 _CONTRADICTION = np.log(1 / 10)
-_OPPOSITE_SIGN = 3.0
+_OPPOSITE_SIGN = 3.0  # in typical sizes
+_UNSIGNED_EDGES = 20  # imagined, to shrink the trust in signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +29,12 @@ class Lesson:
     """Matrices have one row for each of the `regulators` that the prior covers."""
 
     regulators: Array
-    log_odds: Array  # from the data and the rest of the prior
+    log_odds: Array  # from the data and the prior's other genes
     listing: Array  # what the prior's own word on the pair adds
+    calibration: tuple[float, float]  # slope and intercept of the log-odds for the other regulators
     support: Support
-    trust: Trust
+    gives_probabilities: bool
     findings: dict[str, Any]
-
-
-def _training_pairs(view: View, columns: Array, listed: Array, random: np.random.Generator) -> tuple:
-    """A sample of the pairs that favours the informative ones, with how many pairs each stands for."""
-    interest = view.predictions[0][:, columns].clip(0, 0.25) + np.exp(view.expression[:, columns]) / 1000
-    chances = _TRAINING_PAIRS * (interest / interest.sum() + 0.5 / interest.size)
-    chances[listed] = _TRAINING_PAIRS / listed.sum()
-    rows, places = np.nonzero(random.random(listed.shape, np.float32) < chances)
-    features = np.column_stack([values for _, _, values in view.features(rows, columns[places])])
-    return features, listed[rows, places], 1 / chances[rows, places].clip(max=1)
 
 
 def learn_from(
@@ -53,66 +45,81 @@ def learn_from(
     kernels: list[Kernel],
     random: np.random.Generator,
 ) -> Lesson:
-    """Train on the genes and regulators that the prior covers."""
+    """Train on the genes and regulators that the prior covers; only there is absence evidence."""
     regulators = np.unique(prior.weights.indices)
     weights = prior.weights[regulators].toarray()
     listed = weights > 0
     # A prior on a few regulators is a list of their targets among all genes, as from a ChIP experiment.
-    genes = np.flatnonzero(listed.any(axis=0) | (len(regulators) < FEW_REGULATORS))
-    known = listed[:, genes]
+    covered = listed.any(axis=0) | (len(regulators) < _FEW_REGULATORS)
+    genes, known = np.flatnonzero(covered), listed[:, covered]
     traits = np.vstack([spectrum.traits.T, np.isin(np.arange(len(problem.genes)), problem.regulator_genes)])
     groups = near_duplicate_groups(spectrum, genes)
     alone, grouped = held_out_views(
         kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups
     )
-
-    samples = (
-        _training_pairs(alone, genes, known, random),
-        _training_pairs(grouped, np.arange(len(genes)), known, random),
+    chances = learn_chances(alone, grouped, genes, known, evidence.hubs[regulators], random)
+    support = measure_support(
+        alone.expression[:, genes], sum(each[:, genes] for each in alone.predictions), known
     )
-    features, labels, counts = map(np.concatenate, zip(*samples, strict=True))
-    kinds, expected, _ = map(np.array, zip(*alone.features(np.array(0), np.array(0)), strict=True))
-    trust = learn_trust(features, labels, counts / len(samples), expected)
-    log_odds = np.full(listed.shape, trust.intercept, np.float32)
-    for block in column_blocks(np.broadcast_to(0, (len(kinds) * len(regulators), listed.shape[1]))):
-        pairs = np.arange(len(regulators))[:, None], np.arange(block.start, block.stop)
-        for weight, (_, _, values) in zip(trust.weights.tolist(), alone.features(*pairs), strict=True):
-            log_odds[:, block] += weight * values
 
-    neighbours = sum(alone.predictions)
-    support = measure_support([alone.expression[:, genes], neighbours[:, genes]], known)
-    listing = np.zeros(listed.shape, np.float32)
-    listing[:, genes] = trust.absent_log_ratio
+    true_rate, false_rate = chances.trust.true_rate, chances.trust.false_rate
+    claimed = known.sum(axis=0).mean() - false_rate * len(regulators)
+    plausible = _MOST_REGULATORS / max(float(claimed), _MOST_REGULATORS)
+    false_rates = np.minimum(false_rate + (1 - plausible) * alone.rates, true_rate)
+    log_odds = chances.log_odds + np.float32(np.log(plausible))
+    # Only the product of a pair's chance and the true rate is tested by data; unlisted genes get no more.
+    log_odds[:, ~covered] = logit(true_rate * expit(log_odds[:, ~covered].astype(np.float64)))
+
     strengths = normal_scores(weights[listed])
-    agreements = (prior.signs[regulators].toarray() * evidence.directions[regulators])[listed]
     weight_slope = support.slope(strengths, expected=0.5)
-    sign_slope = np.tanh(agreements).sum() / (np.abs(np.tanh(agreements)).sum() + 20)
+    agreements = (prior.signs[regulators].toarray() * evidence.directions[regulators])[listed]
+    votes = np.tanh(agreements)
+    sign_trust = float(votes.sum() / (np.abs(votes).sum() + _UNSIGNED_EDGES))
+    listing = np.log((1 - true_rate) / (1 - false_rates)) * covered
     listing[listed] = (
-        trust.listed_log_ratio + weight_slope * strengths + np.log1p(sign_slope * np.tanh(agreements))
+        np.log(true_rate / false_rates[listed] * (1 + sign_trust * votes)) + weight_slope * strengths
     )
 
-    baseline = logit(expit(log_odds[:, genes]).mean(axis=1, keepdims=True).clip(1e-9, 1 - 1e-6))
-    against = (log_odds - baseline)[listed] < _CONTRADICTION
-    against |= (sign_slope > 0) & (agreements < -_OPPOSITE_SIGN)
-    rows, columns = (axis[against] for axis in np.nonzero(listed))
-    means = [
-        np.average(features[side], axis=0, weights=counts[side]) if side.any() else 0
-        for side in (labels, ~labels)
-    ]
-    gains = trust.weights * (means[0] - means[1])
+    usual = logit(expit(log_odds[:, genes]).mean(axis=1, keepdims=True).clip(1e-9, 1 - 1e-6))
+    against = ((log_odds - usual)[listed] < _CONTRADICTION) & (support.credence > 0.5)
+    rows, columns = (axis[against | (agreements < -_OPPOSITE_SIGN)] for axis in np.nonzero(listed))
     findings = {
         "name": prior.name,
         "edges": int(listed.sum()),
         "support": round(support.effect, 3),
         "support_error": round(support.error, 3),
         "credence": round(support.credence, 3),
-        "true_rate": round(trust.true_rate, 3),
-        "false_rate": float(f"{trust.false_rate:.3g}"),
+        "too_dense": plausible < 1,
+        "true_rate": round(true_rate, 3),
+        "false_rate": float(f"{false_rates[:, genes].mean():.3g}"),
         "weight_slope": round(weight_slope, 3) if strengths.any() else None,
-        "sign_agreement": round((1 + float(sign_slope)) / 2, 3) if agreements.any() else None,
-        "contributions": {
-            str(kind): round(float(gains[kinds == kind].sum()), 2) for kind in dict.fromkeys(kinds)
-        },
-        "contradicted": list(zip(problem.regulators[regulators[rows]], problem.genes[columns], strict=True)),
+        "sign_agreement": round((1 + sign_trust) / 2, 3) if agreements.any() else None,
+        "contributions": chances.contributions,
+        "contradicted": np.column_stack(
+            [problem.regulators[regulators[rows]], problem.genes[columns]]
+        ).tolist(),
     }
-    return Lesson(regulators, log_odds, listing, support, trust, findings)
+    measured = support.credence >= _BELIEVED and plausible == 1  # a dense prior's false share is a guess
+    slope, intercept = chances.calibration
+    return Lesson(
+        regulators, log_odds, listing, (slope, intercept + np.log(plausible)), support, measured, findings
+    )
+
+
+def join_lessons(unaided: Array, lessons: list[Lesson]) -> Array:
+    """Every pair's log-odds. As the priors' credence falls to 0, this becomes `unaided`."""
+    others = unaided - np.float32(np.log(len(unaided) + 10))
+    if lessons:
+        best = max(lessons, key=lambda lesson: lesson.support.credence * lesson.support.effect)
+        slope, intercept = map(float, best.calibration)
+        others += best.support.credence * (slope * unaided + intercept - others)
+    learned, listing = np.zeros_like(others), np.zeros_like(others)
+    mass, credence = np.zeros((2, len(others), 1), np.float32)
+    for lesson in lessons:
+        rows, belief = lesson.regulators, lesson.support.credence
+        # The lessons draw on the same expression data, so they are averaged; the listings add up.
+        learned[rows] += belief * lesson.log_odds
+        listing[rows] += belief * lesson.listing
+        mass[rows] += belief
+        credence[rows] = np.maximum(credence[rows], belief)
+    return credence * learned / np.maximum(mass, 1e-30) + (1 - credence) * others + listing

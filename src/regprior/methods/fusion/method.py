@@ -12,9 +12,9 @@ from regprior.data.problem import Design, Problem
 from regprior.data.scores import Scores
 from regprior.methods.base import Cost, Method
 from regprior.methods.boost import Boost
-from regprior.methods.fusion.expression_evidence import ExpressionEvidence, weigh_expression
+from regprior.methods.fusion.expression_evidence import weigh_expression
 from regprior.methods.fusion.features import make_kernels
-from regprior.methods.fusion.lesson import Lesson, learn_from
+from regprior.methods.fusion.lesson import join_lessons, learn_from
 from regprior.methods.fusion.neighbours import MOST_LANDMARKS
 from regprior.methods.fusion.profiles import MOST_COMPONENTS, decompose
 from regprior.methods.fusion.ridge import Ridge
@@ -22,7 +22,6 @@ from regprior.methods.trees import RankedProblem
 from regprior.prepare.design import regulator_expression
 from regprior.prepare.strength import prior_signs
 
-BELIEVED = 0.95
 _FEWEST_PAIRS = 10
 _MOST_TREE_SAMPLES = 1000
 _MOST_TREE_CANDIDATES = 50
@@ -126,17 +125,18 @@ class Fusion(Method):
         spectrum = decompose(problem.expression, random)
         layers = dict(zip(_layers(problem), fitted.values * fitted.signs, strict=True))
         evidence = weigh_expression(problem, spectrum, layers)
-        priors = [prior for prior in problem.priors if prior.weights.nnz]
-        kernels = make_kernels(spectrum, evidence) if priors else []
-        lessons = [learn_from(prior, problem, spectrum, evidence, kernels, random) for prior in priors]
+        kernels = make_kernels(spectrum, evidence) if problem.priors else []
+        lessons = [
+            learn_from(prior, problem, spectrum, evidence, kernels, random) for prior in problem.priors
+        ]
 
-        unaided = evidence.edges + evidence.hubs - np.float32(np.log(len(problem.regulators) + 10))
-        log_odds = _join(unaided, evidence, lessons)
+        unaided = evidence.edges + evidence.hubs
+        log_odds = join_lessons(unaided, lessons)
         measured = np.flatnonzero(problem.regulator_genes >= 0)
         for matrix in (unaided, log_odds):
             matrix[measured, problem.regulator_genes[measured]] = -np.inf
         stated = prior_signs(problem).toarray().astype(np.int8)
-        believed = any(lesson.support.credence >= BELIEVED for lesson in lessons)
+        believed = any(lesson.gives_probabilities for lesson in lessons)
         return Scores(
             values=np.logaddexp(0, log_odds[:, problem.targets]),
             signs=np.where(stated, stated, evidence.signs)[:, problem.targets],
@@ -144,23 +144,3 @@ class Fusion(Method):
             probabilities=expit(log_odds[:, problem.targets]) if believed else None,
             findings={"evidence": evidence.shares, "priors": [lesson.findings for lesson in lessons]},
         )
-
-
-def _join(unaided: Array, evidence: ExpressionEvidence, lessons: list[Lesson]) -> Array:
-    """Each regulator's log-odds: the lessons that cover it, by their credence, and else expression alone."""
-    learned, listing = np.zeros_like(unaided), np.zeros_like(unaided)
-    mass, credence = np.zeros((2, len(unaided), 1), np.float32)
-    for lesson in lessons:
-        weight = lesson.support.credence * max(lesson.support.effect, 1e-3)
-        learned[lesson.regulators] += weight * lesson.log_odds
-        listing[lesson.regulators] += lesson.support.credence * lesson.listing
-        mass[lesson.regulators] += weight
-        credence[lesson.regulators] = np.maximum(credence[lesson.regulators], lesson.support.credence)
-    taught = credence * learned / np.maximum(mass, 1e-30) + listing
-    joined = taught + (1 - credence) * unaided
-    explained = (credence * expit(joined)).sum(axis=0)
-    return joined - (1 - credence) * (np.log1p(RIVAL * explained) + SHIFT * credence.max())
-
-
-RIVAL = 1.0
-SHIFT = 0.5

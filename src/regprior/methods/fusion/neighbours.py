@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from regprior.data.arrays import Array
-from regprior.prepare.matrix import column_blocks
+from regprior.prepare.matrix import blocks_of
 
 MOST_LANDMARKS = 2000
 _BASE_RATE = 0.3  # a constant term, so that a gene unlike all others gets each regulator's overall rate
@@ -54,7 +54,7 @@ def predict_labels(kernel: Kernel, training: Array, labels: Array, groups: Array
     weights = linalg.solve_triangular(among.T, linalg.solve_triangular(inner.T, projected))
 
     alone = np.empty((len(labels), len(kernel.points)), np.float32)
-    for block in column_blocks(np.broadcast_to(0, (len(landmarks), len(kernel.points)))):
+    for block in blocks_of(len(kernel.points), len(landmarks)):
         alone[:, block] = (kernel.between(block, landmarks) @ weights).T
     alone[:, training] = grouped = labels - dual / (1 / noise - (factor**2).sum(axis=0))
     for group in np.flatnonzero(np.bincount(groups) > 1):

@@ -9,6 +9,7 @@ from regprior.data.arrays import Array
 
 # The effect sizes of useful priors, in standard deviations: a log-normal spread, as equally likely values.
 _USEFUL_EFFECTS = 0.5 * np.exp(special.ndtri(np.linspace(0.005, 0.995, 100)))
+_SLOPE_PRECISION = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +19,7 @@ class Support:
     edges: Array
     effect: float
     error: float
-
-    @property
-    def credence(self) -> float:
-        """The probability, from even odds, that the prior is useful rather than random."""
-        effects = _USEFUL_EFFECTS / self.error
-        log_ratios = effects * self.effect / self.error - effects**2 / 2
-        return float(special.expit(special.logsumexp(log_ratios) - np.log(len(effects))))
+    credence: float  # the probability, from even odds, that the prior is useful rather than random
 
     def slope(self, covariate: Array, expected: float) -> float:
         """The rise in log-odds for each unit of a standardised `covariate` of the listed edges.
@@ -33,17 +28,24 @@ class Support:
         """
         precision = (max(self.effect, 0) / self.error / max(self.edges.std(), 1)) ** 2
         measured = np.mean(covariate * self.edges) / max(self.effect, 1e-6)
-        return float((precision * measured + 4 * expected) / (precision + 4))
+        return float((precision * measured + _SLOPE_PRECISION * expected) / (precision + _SLOPE_PRECISION))
 
 
-def measure_support(matrices: list[Array], listed: Array) -> Support:
-    """Rows and columns are centred, so that neither hub regulators nor popular genes can pass for support."""
+def _standard(matrix: Array) -> Array:
+    """Rows and columns are centred, so that neither hub regulators nor popular genes pass for support."""
+    matrix = matrix - matrix.mean(axis=1, keepdims=True)
+    matrix /= np.maximum(matrix.std(axis=1, keepdims=True), 1e-6)
+    return matrix - matrix.sum(axis=0) / (len(matrix) + 3)
 
-    def standard(matrix: Array) -> Array:
-        matrix = matrix - matrix.mean(axis=1, keepdims=True)
-        matrix /= np.maximum(matrix.std(axis=1, keepdims=True), 1e-6)
-        return matrix - matrix.sum(axis=0) / (len(matrix) + 3)
 
-    edges = standard(sum(map(standard, matrices), np.zeros(listed.shape, np.float32)))[listed]
-    # Two targets of one regulator each predict the other, which doubles the variance of the mean.
-    return Support(edges, float(edges.mean()), (2 / len(edges)) ** 0.5)
+def measure_support(expression: Array, neighbours: Array, listed: Array) -> Support:
+    """Test two ways to stand out, and keep the clearer: by expression alone, or by the other targets."""
+    tests = []
+    # Two targets of one regulator each predict the other, which doubles the second variance.
+    for matrix, variance in ((expression, 1), (neighbours, 2)):
+        edges = _standard(matrix)[listed]
+        effect, error = float(edges.mean()), (variance / len(edges)) ** 0.5
+        log_ratios = _USEFUL_EFFECTS * (effect - _USEFUL_EFFECTS / 2) / error**2
+        tests.append((special.logsumexp(log_ratios, b=0.5 / len(log_ratios)), edges, effect, error))
+    _, edges, effect, error = max(tests, key=lambda test: test[0])
+    return Support(edges, effect, error, float(special.expit(np.logaddexp(tests[0][0], tests[1][0]))))

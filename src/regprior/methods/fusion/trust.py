@@ -7,9 +7,9 @@ from scipy.special import expit
 
 from regprior.data.arrays import Array
 
-_WEIGHT_SPREAD = 0.5
+_EDGES_FOR_FREE_WEIGHTS = 2000
 # Means and spreads of the intercept, the logit of the true rate, and the logit of the false share.
-_OTHER_MEANS, _OTHER_SPREADS = (-3.0, 2.0, -1.0), (5.0, 1.0, 1.5)
+_OTHER_MEANS, _OTHER_SPREADS = (-3.0, 1.0, 0.0), (5.0, 1.0, 1.0)
 _MOST_COMPLETE = 0.95  # no real prior lists every true edge, however well it agrees with itself
 
 
@@ -22,14 +22,6 @@ class Trust:
     true_rate: float
     false_rate: float
 
-    @property
-    def listed_log_ratio(self) -> float:
-        return max(0.0, float(np.log(self.true_rate / self.false_rate)))
-
-    @property
-    def absent_log_ratio(self) -> float:
-        return min(0.0, float(np.log((1 - self.true_rate) / (1 - self.false_rate))))
-
 
 def learn_trust(features: Array, listed: Array, counts: Array, expected: Array) -> Trust:
     """The most probable Trust, with weights shrunk toward `expected`. A row stands for `counts` pairs."""
@@ -37,8 +29,9 @@ def learn_trust(features: Array, listed: Array, counts: Array, expected: Array) 
 
     inputs = np.column_stack([features, np.ones(len(features))])
     overall = np.average(listed, weights=counts)
+    spread = np.clip(np.sqrt(counts[listed].sum() / _EDGES_FOR_FREE_WEIGHTS), 0.1, 1)
     centre = np.concatenate([expected, _OTHER_MEANS])
-    precision = np.concatenate([np.full(len(expected), _WEIGHT_SPREAD), _OTHER_SPREADS]) ** -2.0
+    precision = np.concatenate([np.full(len(expected), spread), _OTHER_SPREADS]) ** -2.0
 
     def rates(point: Array) -> tuple[float, float]:
         return overall + (_MOST_COMPLETE - overall).clip(0) * expit(point[-2]), overall * expit(point[-1])

@@ -2,7 +2,7 @@
 
 import platform
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from inspect import signature
 from os import PathLike
@@ -29,6 +29,8 @@ from regprior.io.atomic import require_free
 from regprior.io.run import MARKER, write_run
 from regprior.methods.table import DEFAULT_METHOD, make_method
 from regprior.prepare.activity import estimate_activities
+from regprior.report.network import network_page
+from regprior.report.page import REPORT
 
 DEFAULT_TOP = 100_000
 DEFAULT_PERMUTATIONS = 3
@@ -124,8 +126,12 @@ def infer(
         record=record,
     )
     if folder and checkpoints:
-        write_run(result, folder, overwrite)
+        write_run(result, folder, overwrite, {REPORT: network_page(result)})
         shutil.rmtree(checkpoints, ignore_errors=True)
+    cells = getattr(expression, "obs_names", None)
+    if cells is not None and cells.is_unique and problem.sample_names.isin(cells).all():
+        # `obsm` takes only a table with a row for every cell, also for those that were dropped.
+        return replace(result, activities=result.activities_for(cells))
     return result
 
 

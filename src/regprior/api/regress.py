@@ -29,6 +29,8 @@ from regprior.io.atomic import require_free, whole_file
 from regprior.io.model import MARKER, read_model, write_model
 from regprior.io.table import read_numeric_table
 from regprior.io.writing import write_table
+from regprior.report.page import REPORT
+from regprior.report.regression import regression_page
 from regprior.simulate.pathway import simulate_pathway
 
 logger = logging.getLogger(__name__)
@@ -94,7 +96,7 @@ def fit_regression(
         coverage=float(predictions["observed"].between(predictions["lower"], predictions["upper"]).mean()),
     )
     if output is not None:
-        write_model(fit, output, overwrite)
+        write_model(fit, output, overwrite, {REPORT: regression_page(fit)})
     return fit
 
 

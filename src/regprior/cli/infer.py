@@ -6,6 +6,8 @@ from regprior.api.infer import DEFAULT_PERMUTATIONS, DEFAULT_TOP, infer
 from regprior.cli.inputs import add_input_arguments, input_options, print_summary
 from regprior.cli.running import add_running_arguments, running_options
 from regprior.methods.table import DEFAULT_METHOD, METHODS
+from regprior.report.findings import network_findings
+from regprior.report.page import REPORT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,4 +34,6 @@ def run(arguments: Namespace) -> None:
     options = {"expression": arguments.expression} | input_options(arguments) | running_options(arguments)
     result = infer(method=arguments.method, **cuts, **options)
     print_summary(result.record)
+    print("", *network_findings(result), "", sep="\n")
     print(f"Wrote {len(result.edges):,} edges to {arguments.output / 'edges.tsv'}")
+    print(f"Open {arguments.output / REPORT}")

@@ -10,6 +10,8 @@ from regprior.api.regress import fit_regression, predict_regression
 from regprior.data.regression import PRIORS
 from regprior.io.atomic import require_free, whole_file
 from regprior.io.writing import separator_for, write_table
+from regprior.report.page import REPORT
+from regprior.report.regression import regression_findings
 
 _SHOWN_COEFFICIENTS = 8
 
@@ -52,22 +54,10 @@ def _fit(arguments: Namespace) -> None:
     names = ("table", "response", "network", "prior", "id_map", "level", "seed", "output", "overwrite")
     fit = fit_regression(**{name: getattr(arguments, name) for name in names})
     print(f"Read {fit.model.summary.count:,} samples and {len(fit.model.predictors):,} predictors.")
-    if arguments.network:
-        print(fit.network_note)
-    if fit.network_weight is not None:
-        print(
-            f"Probability that the network helps: {fit.network_weight:.2f} "
-            f"({fit.network_prior_weight:.2f} before the data)."
-        )
-    control = (
-        "" if fit.error_without_network is None else f" ({fit.error_without_network:.2f} without the network)"
-    )
-    print(
-        f"{'Held-out' if fit.held_out else 'In-sample'} error: {fit.error:.2f} of the variance{control}. "
-        f"The {100 * fit.level:g}% intervals hold {fit.coverage:.0%} of the samples.\n"
-    )
+    print("", *regression_findings(fit), "", sep="\n")
     print(fit.coefficients.head(_SHOWN_COEFFICIENTS).to_string(index=False, float_format="{:.3g}".format))
     print(f"\nWrote the model to {arguments.output}")
+    print(f"Open {arguments.output / REPORT}")
 
 
 def _predict(arguments: Namespace) -> None:

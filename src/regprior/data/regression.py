@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from regprior.data.arrays import Array
+from regprior.data.display import Displayed
 
 PRIORS = ("averaged", "covariate", "joint", "jeffreys", "zellner", "ridge")
 
@@ -57,8 +58,8 @@ class Model:
     prior: RegressionPrior
 
 
-@dataclass(frozen=True, eq=False)
-class RegressionFit:
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionFit(Displayed):
     """What `regress fit` found. Every interval holds `level` of the probability."""
 
     model: Model
@@ -80,3 +81,15 @@ class RegressionFit:
     error: float  # mean squared error over the response's variance
     error_without_network: float | None
     coverage: float  # the share of observed values inside their interval
+
+    @property
+    def checked(self) -> str:
+        """How the predictions were made, as a word for labels."""
+        return "held-out" if self.held_out else "in-sample"
+
+    def _preview(self) -> tuple[str, pd.DataFrame]:
+        line = (
+            f"{self.model.response} from {len(self.model.predictors):,} predictors and "
+            f"{self.model.summary.count:,} samples; {self.checked} error {self.error:.2f} of the variance"
+        )
+        return line, self.coefficients.head()

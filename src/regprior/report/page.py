@@ -1,0 +1,61 @@
+"""Filling a template into one self-contained HTML page."""
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Any, Literal
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from regprior.data.arrays import Array
+from regprior.errors import some
+from regprior.report.chart import Chart, Mark
+
+REPORT = "report.html"
+Tone = Literal["good", "unsure", "bad", "plain"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict in one sentence, and the sentences behind it."""
+
+    headline: str
+    details: Sequence[str] = ()
+    tone: Tone = "plain"
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.headline, *self.details])
+
+
+def render(template: str, **values: Any) -> str:
+    """Every value is escaped, so a user's names stay text."""
+    loader = PackageLoader("regprior.report")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_function"] = partial(json.dumps, default=_plain, separators=(",", ":"))
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+    environment.filters |= {"number": _number, "some": some}
+    return environment.get_template(template).render(
+        values, version=version("regprior"), asset=lambda name: loader.get_source(environment, name)[0]
+    )
+
+
+def packed(values: Array) -> dict[str, str]:
+    """A long column as the bytes of a JavaScript typed array, which is smaller and faster than digits."""
+    data = values.astype(values.dtype.newbyteorder("<")).tobytes()
+    return {"type": f"{values.dtype.name.capitalize()}Array", "bytes": b64encode(data).decode()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Chart | Mark):
+        return vars(value)
+    return np.asarray(value).tolist()
+
+
+def _number(value: float, form: str = ",") -> str:
+    return "–" if np.isnan(value) else format(value, form).replace("-", "−")

@@ -1,0 +1,57 @@
+import io
+
+import pytest
+from matplotlib.figure import Figure
+
+from regprior.errors import InputError
+from regprior.report import plot
+from tests.reports import CLOSER, TAG, inferred, regression, small_result, validation
+
+
+@pytest.fixture
+def ax():
+    return Figure(figsize=(3, 2)).subplots()
+
+
+@pytest.mark.parametrize(
+    ("function", "source"),
+    [
+        (plot.expected_precision, inferred),
+        (plot.false_discovery_rate, inferred),
+        (plot.evidence, inferred),
+        (plot.prior_support, small_result),
+        (plot.top_regulators, small_result),
+        (plot.activities, inferred),
+        (plot.precision_recall, validation),
+        (plot.areas, validation),
+        (plot.predictions, regression),
+        (plot.coefficients, regression),
+        (plot.prior_weights, regression),
+    ],
+)
+def test_each_plot_draws_on_the_given_axes(function, source, ax):
+    assert function(source(), ax) is ax and ax.has_data() and ax.get_title()
+    ax.figure.savefig(io.BytesIO(), format="svg")
+
+
+def test_a_gene_is_drawn_with_its_statuses_signs_and_literal_names(ax):
+    plot.gene(small_result(), TAG, ax).figure.savefig(io.BytesIO(), format="svg")
+    assert [text.get_text() for text in ax.texts if text.get_text()] == [
+        TAG,
+        CLOSER,
+        "known",
+        CLOSER,
+        "kept",
+        "lost",
+    ]
+    assert [line.get_linestyle() for line in ax.lines[:-3]] == ["--", "-", "--", ":", ":"]
+    assert sum(not text.get_text() for text in ax.texts) == 3  # the heads of the signed edges
+
+
+def test_what_cannot_be_drawn_says_why(ax):
+    with pytest.raises(InputError, match="no false-discovery rates"):
+        plot.false_discovery_rate(small_result(), ax)
+    with pytest.raises(InputError, match="'absent' is not in this run"):
+        plot.gene(small_result(), "absent", ax)
+    with pytest.raises(InputError, match="Choose among 'fusion', 'clr'"):
+        plot.precision_recall(validation(), ax, method="bbsr")

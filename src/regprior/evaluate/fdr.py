@@ -9,9 +9,26 @@ from scipy import sparse
 from regprior.data.arrays import Array, Matrix
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
+from regprior.methods.base import Method
+from regprior.methods.linear import LinearMethod
+from regprior.prepare.predictors import by_activity
 
 _CELLS_PER_STRATUM = 50
 _MOST_STRATA = 50
+
+
+def null_method(problem: Problem, method: Method) -> Method:
+    """The method for shuffled data, held to the predictors that it chose on the real data.
+
+    An activity predicts its own prior targets even on noise, so the null must use activities exactly when
+    the real fit did.
+    """
+    if not isinstance(method, LinearMethod) or method.activity != "auto":
+        return method
+    measured = problem.regulator_genes >= 0
+    if by_activity(problem, "auto")[measured].any():
+        return replace(method, activity="always")
+    return replace(method, activity="never") if measured.all() else method
 
 
 def shuffled(problem: Problem, seed: int, permutation: int) -> Problem:

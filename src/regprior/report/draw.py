@@ -38,7 +38,10 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
         ax.set_yticks(range(len(chart.rows)), chart.rows, parse_math=False)
         ax.set_ylim(len(chart.rows) - 0.5, -0.5)
     if any(mark.label for mark in chart.marks):
-        ax.legend(frameon=False, fontsize="small", reverse=True)
+        longest_first = chart.rows and not chart.shares
+        ax.legend(
+            loc="lower right" if longest_first else "best", frameon=False, fontsize="small", reverse=True
+        )
     return ax
 
 

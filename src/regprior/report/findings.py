@@ -9,6 +9,7 @@ from regprior.report.cuts import cut_rule, suggested_cut
 from regprior.report.page import Finding
 
 _SURE = 0.95  # the credence from which a verdict is stated without doubt
+_WEAK_SUPPORT = 0.5
 _PLAIN_KINDS = {
     "known targets": "likeness to other targets",
     "regulator degree": "size of the regulon",
@@ -22,6 +23,11 @@ def contributions(prior: dict[str, Any]) -> dict[str, float]:
     return {_PLAIN_KINDS.get(kind, kind): lead for kind, lead in prior["contributions"].items()}
 
 
+def set_aside(prior: dict[str, Any]) -> bool:
+    """Whether the data found the prior no better than a random one."""
+    return prior["credence"] <= 1 - _SURE
+
+
 def network_findings(result: Result) -> list[Finding]:
     """How far the data supports each prior, what the evidence contributed, and where to cut."""
     record = result.record
@@ -29,7 +35,7 @@ def network_findings(result: Result) -> list[Finding]:
     priors = found.get("priors", [])
     findings = [_support(prior) for prior in priors]
     if priors and "probability" not in result.edges:
-        ignored = all(prior["credence"] <= 1 - _SURE for prior in priors)
+        ignored = all(map(set_aside, priors))
         findings.append(
             Finding(
                 "The run fell back to expression alone, and gives no probabilities."
@@ -60,7 +66,8 @@ def _support(prior: dict[str, Any]) -> Finding:
         f"The data contradicts {against:,} of its {counted(prior['edges'], 'edge')} "
         f"({against / prior['edges']:.1%}).",
     ]
-    if credence <= 1 - _SURE:
+    if set_aside(prior):
+        details = details if against else details[:1]  # a count of 0 would read as praise
         return Finding(f"The data does not support the prior {name}, so it was set aside.", details, "bad")
     if credence < _SURE:
         details.append(f"The probability that it is better than random is {credence:.2f}.")
@@ -76,8 +83,11 @@ def _support(prior: dict[str, Any]) -> Finding:
             f"{exp(prior['weight_slope']):.1f}."
         )
     if prior["sign_agreement"] is not None:
-        details.append(f"Its signs agree with the data at a rate of {prior['sign_agreement']:.0%}.")
-    return Finding(f"The data supports the prior {name}.", details, "good")
+        details.append(
+            f"Its signs agree with the data at a rate of {prior['sign_agreement']:.0%}; chance is 50%."
+        )
+    how = ", though weakly" if prior["support"] < _WEAK_SUPPORT else ""
+    return Finding(f"The data supports the prior {name}{how}.", details, "good")
 
 
 def _where_to_cut(result: Result) -> Finding:

@@ -6,7 +6,7 @@ from regprior.data.result import Result
 from regprior.report.chart import Chart, bar_chart
 from regprior.report.cuts import fdr_chart, precision_chart, suggested_cut
 from regprior.report.edges import search_data
-from regprior.report.findings import contributions, network_findings
+from regprior.report.findings import contributions, network_findings, set_aside
 from regprior.report.page import render
 from regprior.report.regulators import ACTIVITY_LIMIT, activity_map, leading_regulators
 
@@ -25,7 +25,8 @@ def prior_chart(prior: dict[str, Any]) -> Chart:
 
 def network_page(result: Result) -> str:
     """The text of report.html."""
-    edges, priors = result.edges, result.record["findings"].get("priors", [])
+    edges = result.edges
+    priors = [prior for prior in result.record["findings"].get("priors", []) if not set_aside(prior)]
     leaders, among = leading_regulators(result)
     activities, samples = activity_map(result, leaders.index)
     search, search_note = search_data(result)

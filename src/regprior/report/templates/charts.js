@@ -55,7 +55,7 @@ function drawMark({ kind, colour, x: xs, y: ys, names }, x, y) {
   if (kind === "bars") {
     return xs.map((value, i) => [
       svg("rect", { x: Math.min(x(0), x(value)), y: y(ys[i]) - 7, width: Math.abs(x(value) - x(0)), height: 14, rx: 2, fill: colour }),
-      label(Math.abs(value) < 5e-4 ? "0" : digits(value, 2), Math.max(x(0), x(value)) + 5, y(ys[i]), "start"),
+      label(Math.abs(value) < 5e-4 ? "0" : digits(+value.toPrecision(2)), Math.max(x(0), x(value)) + 5, y(ys[i]), "start"),
     ]);
   }
   if (kind === "points" || kind === "ring") {
@@ -82,10 +82,10 @@ function drawChart(chart, width) {
   const values = (axis) => (chart.shares.includes(axis) ? [0, 1] : marks.flatMap((mark) => mark[axis]));
   const yTicks = rows.length ? rows.map((_, row) => row) : ticksFor(values("y"), 5);
   const yNames = rows.length ? rows : yTicks.map((tick) => digits(tick, 8));
-  const room = Math.min(0.45 * width, LETTER_WIDTH * Math.max(...yNames.map((name) => name.length)) + 1);
+  const room = Math.min(0.55 * width, LETTER_WIDTH * Math.max(...yNames.map((name) => name.length)) + 1);
   const left = room + (rows.length ? 8 : 28), right = width - (bars ? 38 : 22);
   const top = 12, bottom = top + (rows.length ? rows.length * (rows.length > 8 ? 19 : 26) : 250);
-  const xTicks = ticksFor([...values("x"), ...(bars ? [0] : [])], right - left > 300 ? 5 : 4, chart.log_x);
+  const xTicks = ticksFor([...values("x"), ...(bars ? [0] : [])], right - left > 300 ? 5 : right - left > 160 ? 4 : 2, chart.log_x);
   const x = scale(xTicks[0], xTicks.at(-1), left, right, chart.log_x);
   const y = rows.length ? scale(-0.5, rows.length - 0.5, top, bottom) : scale(yTicks[0], yTicks.at(-1), bottom, top);
   const xName = (tick) => (chart.log_x ? tick.toLocaleString("en", { notation: "compact" }) : digits(tick, 8));

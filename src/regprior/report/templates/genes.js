@@ -108,8 +108,9 @@ function startSearch({ names, dropped, statuses, drawn, steps, edges }) {
     const typed = input.value.trim(), query = typed.toLowerCase();
     const gene = names.includes(typed) ? names.indexOf(typed) : folded.indexOf(query);
     const similar = query ? names.filter((_, i) => folded[i].includes(query)).slice(0, 12) : [];
-    const reasons = dropped.filter((entry) => entry.names.some((name) => name.toLowerCase() === query));
-    const notes = reasons.map((entry) => `${typed} was dropped as a ${entry.kind}: ${entry.reason}. `);
+    const entry = dropped.find((entry) => entry.names.some((name) => name.toLowerCase() === query));
+    const notes = entry ? [`${typed} was dropped as a ${entry.kind}: ${entry.reason}. `] : [];
+    if (entry?.kind === "gene" && gene >= 0) notes.push("It is still a regulator, through its prior targets.");
     if (query && gene < 0 && !notes.length) {
       notes.push(`No gene in this network is named ${typed}. `, similar.length ? "Similar names:" : "");
       notes.push(similar.map((name) => [" ", link(html, name, name)]));

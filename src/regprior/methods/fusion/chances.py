@@ -40,9 +40,15 @@ def _sample(view: View, columns: Array, listed: Array, hubs: Array, random: np.r
 
 
 def learn_chances(
-    alone: View, grouped: View, genes: Array, listed: Array, hubs: Array, random: np.random.Generator
+    alone: View,
+    grouped: View,
+    genes: Array,
+    listed: Array,
+    hubs: Array,
+    usual_rate: float,
+    random: np.random.Generator,
 ) -> Chances:
-    """`listed` is the covered regulators by the covered `genes`."""
+    """`listed` is the covered regulators by the covered `genes`; no other regulator exceeds `usual_rate`."""
     views = ((alone, genes), (grouped, np.arange(len(genes))))
     samples = [_sample(view, columns, listed, hubs, random) for view, columns in views]
     features, plain, labels, counts = map(np.concatenate, zip(*samples, strict=True))
@@ -65,14 +71,13 @@ def learn_chances(
     leads = counts * np.where(labels, 1 / counts[labels].sum(), -1 / max(counts[~labels].sum(), 1))
     gains = trust.weights * (leads @ features)
     contributions = {str(kind): round(float(gains[kinds == kind].sum()), 2) for kind in dict.fromkeys(kinds)}
-    return Chances(log_odds, trust, contributions, _calibrate(*plain.T, labels, counts, listed))
+    little_known = min(float(np.quantile(listed.mean(axis=1), 0.25)), usual_rate)
+    return Chances(log_odds, trust, contributions, _calibrate(plain, labels, counts, little_known))
 
 
-def _calibrate(
-    evidence: Array, degree: Array, labels: Array, counts: Array, listed: Array
-) -> tuple[float, float]:
-    """Fit expression evidence and degree alone, and read the line off at a small regulon."""
-    degree = degree - np.log(np.quantile(listed.mean(axis=1), 0.25))
+def _calibrate(plain: Array, labels: Array, counts: Array, rate: float) -> tuple[float, float]:
+    """Fit expression evidence and degree alone, and read off the line of a regulator with this rate."""
+    evidence, degree = plain[:, 0], plain[:, 1] - np.log(rate)
     features = np.column_stack([evidence, degree, evidence * degree])
     fit = learn_trust(features, labels, counts, np.array([1.0, 1.0, -0.1]))
     return max(float(fit.weights[0]), 0.05), fit.intercept

@@ -1,6 +1,7 @@
 """What one prior teaches about every pair, and how far to believe it."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from regprior.methods.fusion.profiles import Spectrum, normal_scores
 from regprior.methods.fusion.support import Support, measure_support
 
 _BELIEVED = 0.95
+_FEW_EDGES = 20
+_FEWEST_FOR_PROBABILITIES = 50
 _FEW_REGULATORS = 20
 _MOST_REGULATORS = 8  # of the average gene; a prior that lists more, as motif scans do, is partly false
 _CONTRADICTION = np.log(1 / 10)
@@ -35,6 +38,21 @@ class Lesson:
     support: Support
     gives_probabilities: bool
     findings: dict[str, Any]
+
+    @property
+    def sway(self) -> float:
+        """How far the lesson replaces expression alone; a handful of edges can teach little."""
+        return self.support.credence * _enough(len(self.support.edges), _FEW_EDGES)
+
+
+def _enough(count: int, few: int) -> float:
+    """Rises from 0 to 1, and is a half at `few`."""
+    return count**2 / (count**2 + few**2)
+
+
+def _usual_rate(pairs: Array) -> float:
+    """The share of pairs that are edges if a gene has about one regulator in a long list."""
+    return 1 / (len(pairs) + 10)
 
 
 def learn_from(
@@ -57,10 +75,11 @@ def learn_from(
     alone, grouped = held_out_views(
         kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups
     )
-    chances = learn_chances(alone, grouped, genes, known, evidence.hubs[regulators], random)
-    support = measure_support(
-        alone.expression[:, genes], sum(each[:, genes] for each in alone.predictions), known
+    chances = learn_chances(
+        alone, grouped, genes, known, evidence.hubs[regulators], _usual_rate(evidence.edges), random
     )
+    neighbours = reduce(np.add, (each[:, genes] for each in alone.predictions))
+    support = measure_support(alone.expression[:, genes], neighbours, known)
 
     true_rate, false_rate = chances.trust.true_rate, chances.trust.false_rate
     claimed = known.sum(axis=0).mean() - false_rate * len(regulators)
@@ -83,6 +102,8 @@ def learn_from(
     usual = logit(expit(log_odds[:, genes]).mean(axis=1, keepdims=True).clip(1e-9, 1 - 1e-6))
     against = ((log_odds - usual)[listed] < _CONTRADICTION) & (support.credence > 0.5)
     rows, columns = (axis[against | (agreements < -_OPPOSITE_SIGN)] for axis in np.nonzero(listed))
+    # A dense prior's false share is a guess, so it ranks edges but calibrates nothing.
+    measured = support.credence >= _BELIEVED and plausible == 1 and known.sum() >= _FEWEST_FOR_PROBABILITIES
     findings = {
         "name": prior.name,
         "edges": int(listed.sum()),
@@ -90,6 +111,7 @@ def learn_from(
         "support_error": round(support.error, 3),
         "credence": round(support.credence, 3),
         "too_dense": plausible < 1,
+        "gives_probabilities": bool(measured),
         "true_rate": round(true_rate, 3),
         "false_rate": float(f"{false_rates[:, genes].mean():.3g}"),
         "weight_slope": round(weight_slope, 3) if strengths.any() else None,
@@ -99,7 +121,6 @@ def learn_from(
             [problem.regulators[regulators[rows]], problem.genes[columns]]
         ).tolist(),
     }
-    measured = support.credence >= _BELIEVED and plausible == 1  # a dense prior's false share is a guess
     slope, intercept = chances.calibration
     return Lesson(
         regulators, log_odds, listing, (slope, intercept + np.log(plausible)), support, measured, findings
@@ -108,18 +129,23 @@ def learn_from(
 
 def join_lessons(unaided: Array, lessons: list[Lesson]) -> Array:
     """Every pair's log-odds. As the priors' credence falls to 0, this becomes `unaided`."""
-    others = unaided - np.float32(np.log(len(unaided) + 10))
+    others = unaided + np.float32(np.log(_usual_rate(unaided)))
     if lessons:
-        best = max(lessons, key=lambda lesson: lesson.support.credence * lesson.support.effect)
+        best = max(lessons, key=lambda lesson: lesson.sway * len(lesson.regulators))
         slope, intercept = map(float, best.calibration)
-        others += best.support.credence * (slope * unaided + intercept - others)
+        # The line is drawn through the covered regulators, so it needs a number of them.
+        others += (
+            best.sway
+            * _enough(len(best.regulators), _FEW_REGULATORS)
+            * (slope * unaided + intercept - others)
+        )
     learned, listing = np.zeros_like(others), np.zeros_like(others)
-    mass, credence = np.zeros((2, len(others), 1), np.float32)
+    mass, sway = np.zeros((2, len(others), 1), np.float32)
     for lesson in lessons:
-        rows, belief = lesson.regulators, lesson.support.credence
+        rows, belief = lesson.regulators, lesson.sway
         # The lessons draw on the same expression data, so they are averaged; the listings add up.
         learned[rows] += belief * lesson.log_odds
-        listing[rows] += belief * lesson.listing
+        listing[rows] += np.maximum(lesson.support.credence * lesson.listing, belief * lesson.listing)
         mass[rows] += belief
-        credence[rows] = np.maximum(credence[rows], belief)
-    return credence * learned / np.maximum(mass, 1e-30) + (1 - credence) * others + listing
+        sway[rows] = np.maximum(sway[rows], belief)
+    return sway * learned / np.maximum(mass, 1e-30) + (1 - sway) * others + listing

@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +11,16 @@ from benchmarks.tasks import ROOT
 PEER_PYTHON = Path(os.environ.get("REGPRIOR_PEER_PYTHON", ROOT / ".peers" / "bin" / "python"))
 REGPRIOR = (sys.executable, "-m", "regprior")
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "POLARS_MAX_THREADS")
+
+# A child starts with its parent's peak memory, so a small process stands between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+seconds = time.perf_counter() - start
+print("", seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(status != 0)
+"""
 
 
 @dataclass(frozen=True)
@@ -39,16 +47,9 @@ def measure(*command: object, threads: int = 1, **environment: str) -> Usage:
     """Run a command to its end, with every thread pool limited to `threads`."""
     variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads)) | environment
     variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=errors, env=variables, cwd=ROOT
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{command} failed:\n{errors.read()[-2000:]}")
-        return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+    launched = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launched, capture_output=True, text=True, env=variables, cwd=ROOT)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+    seconds, cpu_seconds, megabytes = map(float, done.stderr.split()[-3:])
+    return Usage(seconds, cpu_seconds, megabytes, done.stdout)

@@ -5,6 +5,9 @@ import pytest
 
 from regprior.cli.main import main
 
+# anndata 0.12 needs this to write the strings of pandas 3.
+os.environ.setdefault("ANNDATA_ALLOW_WRITE_NULLABLE_STRINGS", "1")
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -35,3 +35,7 @@ def make_problem(values, regulator_count, priors=(), samples=None):
             for number, prior in enumerate(priors)
         ),
     )
+
+
+def serially(function, tasks):
+    return list(map(function, tasks))

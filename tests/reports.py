@@ -23,6 +23,7 @@ def prior_findings(**changes):
         "support": 1.5,
         "support_error": 0.1,
         "credence": 1.0,
+        "too_dense": False,
         "true_rate": 0.6,
         "false_rate": 0.002,
         "weight_slope": None,

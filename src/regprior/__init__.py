@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from regprior.api.check import check as check
     from regprior.api.compare_regression import compare_regression as compare_regression
+    from regprior.api.evidence import interaction_evidence as interaction_evidence
+    from regprior.api.evidence import knockout_evidence as knockout_evidence
+    from regprior.api.evidence import time_series_evidence as time_series_evidence
     from regprior.api.explain import explain as explain
     from regprior.api.export import export as export
     from regprior.api.infer import infer as infer
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from regprior.errors import InputError as InputError
     from regprior.errors import RegpriorError as RegpriorError
     from regprior.io.run import read_run as read_run
+    from regprior.report import plot as plot
 
 # Loaded on first use, so that `import regprior` and `regprior --help` stay instant.
 _HOMES = {
@@ -27,6 +31,9 @@ _HOMES = {
     "infer": "api.infer",
     "score": "api.score",
     "validate": "api.validate",
+    "interaction_evidence": "api.evidence",
+    "knockout_evidence": "api.evidence",
+    "time_series_evidence": "api.evidence",
     "fit_regression": "api.regress",
     "predict_regression": "api.regress",
     "compare_regression": "api.compare_regression",
@@ -41,10 +48,12 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("regprior")
+    if name == "plot":
+        return import_module("regprior.report.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'regprior' has no attribute {name!r}")
     return getattr(import_module(f"regprior.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return sorted([*_HOMES, "plot"])

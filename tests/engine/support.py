@@ -42,7 +42,9 @@ class Probe(Method):
         if self.gate and targets[0] >= 5:
             Path(self.gate, "reached").touch()
             wait_for(Path(self.gate, "open").exists)
-        if any(pool["num_threads"] > 1 for pool in threadpool_info() if targets[0] == 0):
+        if targets[0] == 0 and any(
+            p["num_threads"] > 1 for p in threadpool_info() if p["user_api"] == "blas"
+        ):
             raise RuntimeError("BLAS runs on several threads")
         draws = np.array([np.random.default_rng(seed).random(state.shape[1]) for seed in seeds]).T
         values = (np.abs(state.sum(axis=0))[:, None] * draws * (draws > 0.3)).astype(np.float32)

@@ -24,9 +24,10 @@ from regprior.engine.pool import default_threads
 from regprior.engine.ranking import ranked_edges
 from regprior.engine.run import run_method
 from regprior.errors import InputError
-from regprior.evaluate.fdr import false_discovery_rates, shuffled
-from regprior.io.atomic import require_free
+from regprior.evaluate.fdr import false_discovery_rates, null_method, shuffled
+from regprior.io.atomic import SCRATCH, require_free
 from regprior.io.run import MARKER, write_run
+from regprior.methods.base import Method
 from regprior.methods.table import DEFAULT_METHOD, make_method
 from regprior.prepare.activity import estimate_activities
 from regprior.report.network import network_page
@@ -87,19 +88,23 @@ def infer(
         raise InputError("--min-precision needs --method fusion and a --prior. Without them, use --fdr.")
     require_memory(problem, chosen, threads, limit)
 
-    checkpoints = folder and Path(f"{folder.resolve()}.regprior-checkpoint")
+    checkpoints = folder and _checkpoint_folder(folder)
     with connected(scheduler, client) as cluster:
 
-        def run(stage: Problem, label: str) -> Scores:
+        def run(stage: Problem, fitter: Method, label: str) -> Scores:
             saved = checkpoints and checkpoints / label
-            return run_method(stage, chosen, seed, threads, cluster, saved, label if progress else None)
+            return run_method(stage, fitter, seed, threads, cluster, saved, label if progress else None)
 
-        scores = run(problem, "fitting")
+        scores = run(problem, chosen, "fitting")
         keep, columns = np.ones(scores.values.shape, bool), {}
         if min_precision is not None:
             keep &= _reaching_precision(scores, min_precision)
         if fdr is not None:
-            nulls = (run(shuffled(problem, seed, n), f"permutation-{n + 1}") for n in range(permutations))
+            with threadpool_limits(1):
+                held = null_method(problem, chosen)
+            # Such a method's strengths come from expression alone, so its reruns need no prior.
+            plain = replace(problem, priors=()) if chosen.priors_enter_last else problem
+            nulls = (run(shuffled(plain, seed, n), held, f"permutation-{n + 1}") for n in range(permutations))
             columns["fdr"] = false_discovery_rates(problem, scores, nulls)
             keep &= columns["fdr"] <= fdr
 
@@ -156,6 +161,13 @@ def package_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
 
+def _checkpoint_folder(folder: Path) -> Path:
+    """Beside a new folder, which should appear only when whole; inside one that exists, as a mount may."""
+    return (
+        folder / f"{SCRATCH}checkpoint" if folder.is_dir() else Path(f"{folder.resolve()}{SCRATCH}checkpoint")
+    )
+
+
 def _edge_limit(top: int | str | None, cut: bool) -> int | None:
     if top is None:
         return None if cut else DEFAULT_TOP
@@ -170,8 +182,8 @@ def _reaching_precision(scores: Scores, precision: float) -> Array:
     """Marks the longest list of best edges whose mean probability is at least `precision`."""
     if scores.probabilities is None:
         raise InputError(
-            "The data does not support the prior well enough to give probabilities, so --min-precision "
-            "has nothing to cut by. Leave it out, or use --fdr."
+            "The prior is too small, too dense or too little supported by the data to give probabilities, "
+            "so --min-precision has nothing to cut by. Leave it out, or use --fdr."
         )
     order = np.argsort(-scores.values, axis=None, kind="stable")
     surplus = np.cumsum(scores.probabilities.ravel()[order] - np.float64(precision))

@@ -1,7 +1,8 @@
 """Cross-validating methods on the user's own prior."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,8 @@ from regprior.data.scores import Scores
 from regprior.data.validation import Validation
 from regprior.engine.cluster import connected
 from regprior.engine.forecast import require_memory
-from regprior.engine.run import run_method
+from regprior.engine.pool import in_order
+from regprior.engine.run import run_variants
 from regprior.errors import InputError, some
 from regprior.evaluate.cross_validation import cross_validate
 from regprior.evaluate.holdout import make_folds
@@ -30,6 +32,8 @@ from regprior.methods.fusion.groups import near_duplicate_groups
 from regprior.methods.fusion.profiles import decompose
 from regprior.methods.table import DEFAULT_METHOD, make_methods
 from regprior.prepare.names import Speller
+from regprior.report.page import REPORT
+from regprior.report.validation import validation_page
 
 HOLD_OUTS = ("groups", "genes", "regulators")
 DEFAULT_FOLDS = 5
@@ -87,16 +91,17 @@ def validate(
         units = regulators if hold_out == "regulators" else genes
     elif groups is None:
         with threadpool_limits(1):
-            units = near_duplicate_groups(decompose(problem.expression, random), genes)
+            spectrum = decompose(problem.expression, random, partial(in_order, threads))
+            units = near_duplicate_groups(spectrum, genes)
     else:
         units = _given_groups(groups, problem.genes[genes], inputs.get("id_map"))
     parts = make_folds(regulators, genes, units, hold_out == "regulators", folds, random)
 
     with connected(scheduler, client) as cluster:
 
-        def run(chosen: Method, problems: Iterable[Problem]) -> Iterator[Scores]:
+        def run(chosen: Method, problems: list[Problem]) -> Iterator[Scores]:
             label = chosen.name if progress else None
-            return (run_method(each, chosen, seed, threads, cluster, label=label) for each in problems)
+            return run_variants(problems, chosen, seed, threads, cluster, label=label)
 
         table, curves, counts = cross_validate(problem, methods, parts, run, random)
     record |= {
@@ -107,7 +112,7 @@ def validate(
     }
     validation = Validation(table, curves, record)
     if output is not None:
-        write_validation(validation, Path(output), overwrite, {})
+        write_validation(validation, Path(output), overwrite, {REPORT: validation_page(validation)})
     return validation
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from regprior.api import evidence
-from regprior.cli.inputs import _OPTIONS, print_summary
+from regprior.cli.inputs import INPUT_OPTIONS, print_summary
 from regprior.errors import some
 
 _READING = ("samples", "genes_in", "layer", "gene_column", "normalise", "min_cells")
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         kind.add_argument("--overwrite", action="store_true", help="replace an existing FILE")
         kind.add_argument("--regulators", metavar="FILE", help=f"one per line ({regulators})")
         for option in ("id_map", *inputs):
-            settings: dict[str, Any] = _OPTIONS[option] | {"default": SUPPRESS}
+            settings: dict[str, Any] = INPUT_OPTIONS[option] | {"default": SUPPRESS}
             kind.add_argument(f"--{option.replace('_', '-')}", **settings)
         return kind
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from regprior.errors import some
 
-_OPTIONS: dict[str, dict[str, Any]] = {
+INPUT_OPTIONS: dict[str, dict[str, Any]] = {
     "regulators": {
         "metavar": "FILE",
         "help": "candidate regulators, one per line (default: the priors', else all genes)",
@@ -56,13 +56,13 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         "expression", metavar="EXPRESSION", help="table (text or xlsx), h5ad, loom, or 10x folder or file"
     )
     group = parser.add_argument_group("inputs")
-    for name, settings in _OPTIONS.items():
+    for name, settings in INPUT_OPTIONS.items():
         group.add_argument(f"--{name.replace('_', '-')}", **settings)
 
 
 def input_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `load_problem`, apart from `arguments.expression`."""
-    return {name: getattr(arguments, name) for name in _OPTIONS}
+    return {name: getattr(arguments, name) for name in INPUT_OPTIONS}
 
 
 def print_summary(record: dict[str, Any]) -> None:

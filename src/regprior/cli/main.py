@@ -1,6 +1,7 @@
 """The `regprior` command. Only the chosen command's module is imported, which keeps start-up short."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ class _ShowVersion(argparse.Action):
 def main(words: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = sys.argv[1:] if words is None else list(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a gene name may not fit the locale
     parser = argparse.ArgumentParser(
         prog="regprior", description="Regression that uses what is already known about a network."
     )

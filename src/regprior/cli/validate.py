@@ -6,6 +6,8 @@ from regprior.api.validate import DEFAULT_FOLDS, HOLD_OUTS, validate
 from regprior.cli.inputs import add_input_arguments, input_options, print_summary
 from regprior.cli.running import add_running_arguments, running_options
 from regprior.methods.table import DEFAULT_METHOD, METHODS
+from regprior.report.page import REPORT
+from regprior.report.validation import validation_findings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,4 +42,6 @@ def run(arguments: Namespace) -> None:
         f"Chance is {held['chance']:.4f}.\n"
     )
     print(validation.table.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
-    print(f"\nPrecision and recall are at the cut with the best F1 score. Wrote {arguments.output}")
+    print("Precision and recall are at the cut with the best F1 score.\n")
+    print(*validation_findings(validation), sep="\n")
+    print(f"\nOpen {arguments.output / REPORT}")

@@ -1,16 +1,16 @@
-"""Blocks on this machine's threads, which share one copy of the data."""
+"""Work on this machine's threads, which share one copy of the data."""
 
 import os
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import TypeVar
 
-from regprior.data.scores import Scores
-from regprior.engine.blocks import Block
-from regprior.engine.job import Job
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 _PATIENCE_SECONDS = 1.0
 
@@ -20,37 +20,39 @@ def default_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def fit_on_threads(threads: int, job: Job, blocks: list[Block]) -> Generator[tuple[Block, Scores]]:
-    """Yield the blocks as they finish.
+def on_threads(
+    threads: int, function: Callable[[Task], Outcome], tasks: Sequence[Task]
+) -> Generator[tuple[Task, Outcome]]:
+    """Yield the tasks and their outcomes as they finish.
 
     A kernel cannot be interrupted, and one target can take minutes. An executor would make Ctrl-C wait
     for it, so these are daemon threads.
     """
-    waiting = deque(blocks)
-    finished: SimpleQueue[tuple[Block, Scores] | BaseException] = SimpleQueue()
+    waiting = deque(tasks)
+    finished: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
 
     def work() -> None:
         while True:
             try:
-                block = waiting.popleft()
+                task = waiting.popleft()
             except IndexError:
                 return
             try:
-                finished.put((block, job.fit(block)))
+                finished.put((task, function(task)))
             except BaseException as error:
                 finished.put(error)
                 return
 
-    def next_finished() -> tuple[Block, Scores] | BaseException:
+    def next_finished() -> tuple[Task, Outcome] | BaseException:
         while True:
             with suppress(Empty):  # on Windows, Ctrl-C does not end a wait
                 return finished.get(timeout=_PATIENCE_SECONDS)
 
-    workers = [Thread(target=work, daemon=True) for _ in blocks[:threads]]
+    workers = [Thread(target=work, daemon=True) for _ in tasks[:threads]]
     try:
         for worker in workers:
             worker.start()
-        for _ in blocks:
+        for _ in tasks:
             if isinstance(outcome := next_finished(), BaseException):
                 raise outcome
             yield outcome
@@ -59,3 +61,9 @@ def fit_on_threads(threads: int, job: Job, blocks: list[Block]) -> Generator[tup
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for worker in filter(Thread.is_alive, workers):
             worker.join(max(deadline - time.monotonic(), 0))
+
+
+def in_order(threads: int, function: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+    """Like `map`, on threads."""
+    outcomes = dict(on_threads(threads, lambda number: function(tasks[number]), range(len(tasks))))
+    return [outcomes[number] for number in range(len(tasks))]

@@ -17,7 +17,7 @@ from regprior.engine.blocks import Block, split_into_blocks
 from regprior.engine.checkpoint import Checkpoint
 from regprior.engine.cluster import on_cluster
 from regprior.engine.job import Job
-from regprior.engine.pool import fit_on_threads
+from regprior.engine.pool import in_order, on_threads
 from regprior.engine.progress import tracked
 from regprior.errors import RegpriorError
 from regprior.methods.base import Method
@@ -33,6 +33,34 @@ def run_method(
     label: str | None = None,
 ) -> Scores:
     """Score every regulator against `problem.targets`. The seed alone decides the result."""
+    (scores,) = run_variants([problem], method, seed, threads, client, checkpoints, label)
+    return scores
+
+
+def run_variants(
+    problems: list[Problem],
+    method: Method,
+    seed: int = 0,
+    threads: int = 1,
+    client: Any = None,
+    checkpoints: Path | None = None,
+    label: str | None = None,
+) -> Generator[Scores]:
+    """Score problems that differ only in their priors and targets, with one fit where the method allows."""
+    for group in [problems] if method.priors_enter_last else [[problem] for problem in problems]:
+        yield from _run(group, method, seed, threads, client, checkpoints, label)
+
+
+def _run(
+    problems: list[Problem],
+    method: Method,
+    seed: int,
+    threads: int,
+    client: Any,
+    checkpoints: Path | None,
+    label: str | None,
+) -> Generator[Scores]:
+    problem = problems[0]
     plan = split_into_blocks(problem, method, seed)
     width = sum(len(block.genes) for block in plan[0])
     checkpoint = Checkpoint(checkpoints, problem, method, seed) if checkpoints else None
@@ -49,7 +77,7 @@ def run_method(
                     continue
                 if fit is None:
                     job = Job(method, method.prepare(problem), len(problem.design), seed)
-                    local = partial(fit_on_threads, threads, job)
+                    local = partial(on_threads, threads, job.fit)
                     fit = local if client is None else stack.enter_context(on_cluster(client, job))
                 with closing(fit(missing)) as fitted:
                     for block, scores in fitted:
@@ -71,7 +99,8 @@ def run_method(
         if checkpoint:
             stack.callback(checkpoint.close)
         try:
-            return method.combine(problem, fits(stack.enter_context(closing(finished()))), seed)
+            combined = method.combine(problem, fits(stack.enter_context(closing(finished()))), seed)
+            yield from method.finish(problems, combined, seed, partial(in_order, threads))
         except MemoryError:
             raise RegpriorError(
                 f"{method.name} ran out of memory. Lower --threads, list fewer --regulators, or use a "

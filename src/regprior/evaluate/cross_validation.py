@@ -15,7 +15,7 @@ from regprior.evaluate.holdout import Fold, hidden, with_shuffled_priors
 from regprior.methods.base import Method
 
 # Scores problems that differ only in their priors and targets.
-Runner = Callable[[Method, Iterable[Problem]], Iterator[Scores]]
+Runner = Callable[[Method, list[Problem]], Iterator[Scores]]
 
 _CURVE_POINTS = 200
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from regprior.errors import InputError, RegpriorError
 
+SCRATCH = ".regprior-"  # starts the name of anything unfinished
+
 
 def require_free(path: Path, overwrite: bool, marker: str | None = None) -> None:
     """Refuse an output path that is taken.
@@ -20,7 +22,7 @@ def require_free(path: Path, overwrite: bool, marker: str | None = None) -> None
         kind = "folder" if path.is_dir() else "file"
         raise InputError(f"{path} is an existing {kind}. Choose another output path.")
     if marker is not None:
-        if not any(path.iterdir()):
+        if all(item.name.startswith(SCRATCH) for item in path.iterdir()):
             return
         if not (path / marker).is_file():
             raise InputError(f"{path} holds other files. Choose a new or empty folder for the output.")
@@ -32,7 +34,7 @@ def require_free(path: Path, overwrite: bool, marker: str | None = None) -> None
 def _staging(path: Path, parent: Path) -> Iterator[Path]:
     try:
         parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=parent, prefix=".regprior-") as scratch:
+        with tempfile.TemporaryDirectory(dir=parent, prefix=SCRATCH) as scratch:
             yield Path(scratch) / path.name
     except OSError as error:
         raise RegpriorError(
@@ -59,7 +61,7 @@ def whole_folder(path: Path, marker: str, overwrite: bool = False) -> Iterator[P
     """
     require_free(path, overwrite, marker)
     path = path.resolve()
-    with _staging(path, path if path.is_dir() and any(path.iterdir()) else path.parent) as staged:
+    with _staging(path, path if path.is_dir() else path.parent) as staged:
         staged.mkdir()
         yield staged
         require_free(path, overwrite, marker)

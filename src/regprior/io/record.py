@@ -11,7 +11,7 @@ def write_record(
     """Write the record under its format version, and any `extra_files` beside it."""
     text = json.dumps({"format_version": version} | record, indent=1, ensure_ascii=False, default=_plain)
     for name, content in {**(extra_files or {}), path.name: text + "\n"}.items():
-        path.with_name(name).write_text(content, encoding="utf-8")
+        (path.parent / name).write_text(content, encoding="utf-8")
 
 
 def _plain(value: Any) -> Any:

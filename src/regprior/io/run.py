@@ -3,7 +3,6 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from regprior.data.result import Result
 from regprior.errors import InputError
 from regprior.io.atomic import whole_folder
 from regprior.io.numbers import NumberParser
+from regprior.io.record import write_record
 from regprior.io.text import open_text, split, tidy
 from regprior.io.writing import write_matrix, write_names, write_table
 
@@ -37,14 +37,7 @@ def write_run(
         write_table(result.edges, staged / "edges.tsv")
         write_matrix(result.activities, staged / "activities.tsv", "sample")
         write_names(result.genes, staged / "genes.txt")
-        record = {"format_version": FORMAT_VERSION} | result.record
-        text = json.dumps(record, indent=1, ensure_ascii=False, default=_plain)
-        for name, content in {**(extra_files or {}), MARKER: text + "\n"}.items():
-            (staged / name).write_text(content, encoding="utf-8")
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+        write_record(result.record, staged / MARKER, FORMAT_VERSION, extra_files)
 
 
 def read_run(folder: str | PathLike[str], activities: bool = True) -> Result:

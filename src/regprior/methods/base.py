@@ -1,7 +1,7 @@
 """What the engine asks of a method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
@@ -9,6 +9,9 @@ from regprior.data.arrays import Array
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
 from regprior.errors import InputError
+
+# Maps a function over independent tasks and keeps their order; the engine may run them side by side.
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 
 def parameter(default: Any, summary: str, *, low: float | None = None, high: float | None = None) -> Any:
@@ -27,13 +30,15 @@ class Cost:
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """Parameters, and the steps that the engine calls in this order: prepare, resample, fit, combine.
+    """Parameters, and the steps that the engine calls in this order: prepare, resample, fit, combine, finish.
 
     Threads share a state, so `fit` only reads it. It must pickle, to reach Dask workers.
     """
 
     name: ClassVar[str]
     gives_probabilities: ClassVar[bool] = False
+    # Whether only `finish` reads the priors and targets, so that validation can share one fit.
+    priors_enter_last: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -75,9 +80,15 @@ class Method(ABC):
     def fit(self, state: Any, targets: Array, seeds: Array) -> Scores:
         """Score one block of gene columns, given one uint64 seed for each. No gene predicts itself.
 
-        A method with its own `combine` may stack several kinds of score along a first axis.
+        A method with its own `finish` may stack several kinds of score along a first axis.
         """
 
     def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
-        """Turn each resample's scores for `fitted_genes` into the final ones for `problem.targets`."""
+        """Turn each resample's scores for `fitted_genes` into one set."""
         return next(fits)
+
+    def finish(
+        self, problems: list[Problem], combined: Scores, seed: int, spread: Spread
+    ) -> Iterator[Scores]:
+        """The final scores for each problem's targets. There is one problem unless `priors_enter_last`."""
+        yield combined

@@ -35,16 +35,7 @@ def network_findings(result: Result) -> list[Finding]:
     priors = found.get("priors", [])
     findings = [_support(prior) for prior in priors]
     if priors and "probability" not in result.edges:
-        ignored = all(map(set_aside, priors))
-        findings.append(
-            Finding(
-                "The run fell back to expression alone, and gives no probabilities."
-                if ignored
-                else "The run leans partly on expression alone, and gives no probabilities.",
-                ("Check that the prior fits this organism and tissue. More varied samples may also help.",),
-                "bad" if ignored else "unsure",
-            )
-        )
+        findings.append(_without_probabilities(priors))
     if record["priors"] and not priors:
         details = ["To measure it, run `regprior validate`, or use `--method fusion`."]
         if used := found.get("activities_used"):
@@ -56,6 +47,20 @@ def network_findings(result: Result) -> list[Finding]:
         headline = f"The strongest expression evidence is {max(shares, key=shares.get)}."
         findings.append(Finding(headline, [f"Shares in the best edges: {_largest_first(shares, '.0%')}."]))
     return [*findings, _where_to_cut(result)]
+
+
+def _without_probabilities(priors: list[dict[str, Any]]) -> Finding:
+    if supported := [prior for prior in priors if prior["credence"] >= _SURE]:
+        reason = (
+            "It lists more regulators per gene than is plausible, and the false share cannot be measured."
+            if supported[0]["too_dense"]
+            else "It has too few edges to measure them by."
+        )
+        return Finding("The prior informs the ranking, but gives no probabilities.", (reason,), "unsure")
+    advice = ("Check that the prior fits this organism and tissue. More varied samples may also help.",)
+    if all(map(set_aside, priors)):
+        return Finding("The run fell back to expression alone, and gives no probabilities.", advice, "bad")
+    return Finding("The run leans partly on expression alone, and gives no probabilities.", advice, "unsure")
 
 
 def _support(prior: dict[str, Any]) -> Finding:

@@ -1,6 +1,6 @@
 """Evidence that needs no prior, summed with fixed weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +25,6 @@ _CEILING = 2.0
 _COMPETITION = 0.5
 _HUB_WEIGHT = 0.35
 _UNSEEN_REGULATORS = 10  # typical ones, added to each target's, so that a short list is judged fairly
-_CLEAR_SIGN = 1.5  # in typical sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +36,8 @@ class ExpressionEvidence:
     directions: Array  # positive for activation, in multiples of the typical size
     shares: dict[str, float]  # what each kind of evidence adds to the best edges
 
-    @property
-    def signs(self) -> Array:
-        return (np.sign(self.directions) * (np.abs(self.directions) > _CLEAR_SIGN)).astype(np.int8)
 
-
-def _in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> Array:
+def in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> Array:
     """Divide by powers of the row's and the column's mean size, and then by the mean size."""
     sizes = np.abs(matrix)
     rows = sizes.mean(axis=1, keepdims=True)
@@ -55,15 +50,15 @@ def _in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> A
 
 
 def _statistics(
-    problem: Problem, spectrum: Spectrum, fitted: dict[str, Array]
+    problem: Problem, spectrum: Spectrum, fitted: Iterable[tuple[str, Array]]
 ) -> Iterator[tuple[str, Array]]:
     measured = problem.regulator_genes >= 0
     profiles = spectrum.profiles(_CEILING)
     cosines = profiles[problem.regulator_genes] * measured[:, None] @ profiles.T
     cosines[np.flatnonzero(measured), problem.regulator_genes[measured]] = 0
-    yield "co-expression", _in_typical_sizes(cosines, 0.5, 1)
-    for kind, matrix in fitted.items():
-        yield kind, _in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
+    yield "co-expression", in_typical_sizes(cosines, 0.5, 1)
+    for kind, matrix in fitted:
+        yield kind, in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
     for kind in PERTURBATION_KINDS:
         regulators, effects = perturbation_responses(problem, kind)
         if effects.any():
@@ -72,7 +67,9 @@ def _statistics(
             yield kind, matrix
 
 
-def weigh_expression(problem: Problem, spectrum: Spectrum, fitted: dict[str, Array]) -> ExpressionEvidence:
+def weigh_expression(
+    problem: Problem, spectrum: Spectrum, fitted: Iterable[tuple[str, Array]]
+) -> ExpressionEvidence:
     """`fitted` holds the statistics that were computed target by target."""
     terms: dict[str, Array] = {}
     directions = np.zeros((len(problem.regulators), len(problem.genes)), np.float32)
@@ -94,4 +91,4 @@ def weigh_expression(problem: Problem, spectrum: Spectrum, fitted: dict[str, Arr
     hubs = _HUB_WEIGHT * np.log(odds.mean(axis=1) * np.sqrt((odds**2).mean(axis=1)))[:, None]
     edges = total - _COMPETITION * rivals - (1 - _COMPETITION) * rivals.mean()
     shares = {kind: round(gain / sum(gains.values()), 3) for kind, gain in gains.items()}
-    return ExpressionEvidence(edges, hubs - np.median(hubs), _in_typical_sizes(directions, 0, 0), shares)
+    return ExpressionEvidence(edges, hubs - np.median(hubs), in_typical_sizes(directions, 0, 0), shares)

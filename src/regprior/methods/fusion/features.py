@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regprior.data.arrays import Array
+from regprior.methods.base import Spread
 from regprior.methods.fusion.expression_evidence import ExpressionEvidence
 from regprior.methods.fusion.neighbours import Kernel, predict_labels
 from regprior.methods.fusion.profiles import Spectrum, unit_rows
@@ -58,13 +59,19 @@ class View:
 
 
 def held_out_views(
-    kernels: list[Kernel], expression: Array, traits: Array, training: Array, labels: Array, groups: Array
+    kernels: list[Kernel],
+    expression: Array,
+    traits: Array,
+    training: Array,
+    labels: Array,
+    groups: Array,
+    spread: Spread,
 ) -> tuple[View, View]:
     """A view of all genes, each held out alone, and one of the `training` genes held out by group.
 
     Genes that need a prediction may or may not have a labelled near-duplicate, so training takes both.
     """
-    predictions = [predict_labels(kernel, training, labels, groups) for kernel in kernels]
+    predictions = spread(lambda kernel: predict_labels(kernel, training, labels, groups), kernels)
     totals = labels.sum(axis=1, keepdims=True) + np.float32(0.5)
     others = np.repeat(totals, expression.shape[1], axis=1)
     others[:, training] -= labels

@@ -9,8 +9,9 @@ from scipy.special import expit, logit
 
 from regprior.data.arrays import Array
 from regprior.data.problem import Prior, Problem
+from regprior.methods.base import Spread
 from regprior.methods.fusion.chances import learn_chances
-from regprior.methods.fusion.expression_evidence import ExpressionEvidence
+from regprior.methods.fusion.expression_evidence import ExpressionEvidence, in_typical_sizes
 from regprior.methods.fusion.features import held_out_views
 from regprior.methods.fusion.groups import near_duplicate_groups
 from regprior.methods.fusion.neighbours import Kernel
@@ -18,11 +19,12 @@ from regprior.methods.fusion.profiles import Spectrum, normal_scores
 from regprior.methods.fusion.support import Support, measure_support
 
 _BELIEVED = 0.95
+_LEAST_FALSE = 0.05  # the share of false edges that even a prior in full accord with the data is granted
 _FEW_EDGES = 20
 _FEWEST_FOR_PROBABILITIES = 50
 _FEW_REGULATORS = 20
 _MOST_REGULATORS = 8  # of the average gene; a prior that lists more, as motif scans do, is partly false
-_CONTRADICTION = np.log(1 / 10)
+_CONTRADICTION = np.log(1 / 3)
 _OPPOSITE_SIGN = 3.0  # in typical sizes
 _UNSIGNED_EDGES = 20  # imagined, to shrink the trust in signs
 
@@ -34,6 +36,7 @@ class Lesson:
     regulators: Array
     log_odds: Array  # from the data and the prior's other genes
     listing: Array  # what the prior's own word on the pair adds
+    directions: Array  # positive where a gene resembles the targets that the prior calls activated
     calibration: tuple[float, float]  # slope and intercept of the log-odds for the other regulators
     support: Support
     gives_probabilities: bool
@@ -62,6 +65,7 @@ def learn_from(
     evidence: ExpressionEvidence,
     kernels: list[Kernel],
     random: np.random.Generator,
+    spread: Spread,
 ) -> Lesson:
     """Train on the genes and regulators that the prior covers; only there is absence evidence."""
     regulators = np.unique(prior.weights.indices)
@@ -73,7 +77,7 @@ def learn_from(
     traits = np.vstack([spectrum.traits.T, np.isin(np.arange(len(problem.genes)), problem.regulator_genes)])
     groups = near_duplicate_groups(spectrum, genes)
     alone, grouped = held_out_views(
-        kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups
+        kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups, spread
     )
     chances = learn_chances(
         alone, grouped, genes, known, evidence.hubs[regulators], _usual_rate(evidence.edges), random
@@ -81,7 +85,8 @@ def learn_from(
     neighbours = reduce(np.add, (each[:, genes] for each in alone.predictions))
     support = measure_support(alone.expression[:, genes], neighbours, known)
 
-    true_rate, false_rate = chances.trust.true_rate, chances.trust.false_rate
+    true_rate = chances.trust.true_rate
+    false_rate = max(chances.trust.false_rate, _LEAST_FALSE * float(known.mean()))
     claimed = known.sum(axis=0).mean() - false_rate * len(regulators)
     plausible = _MOST_REGULATORS / max(float(claimed), _MOST_REGULATORS)
     false_rates = np.minimum(false_rate + (1 - plausible) * alone.rates, true_rate)
@@ -91,7 +96,8 @@ def learn_from(
 
     strengths = normal_scores(weights[listed])
     weight_slope = support.slope(strengths, expected=0.5)
-    agreements = (prior.signs[regulators].toarray() * evidence.directions[regulators])[listed]
+    signs = prior.signs[regulators].toarray()
+    agreements = (signs * evidence.directions[regulators])[listed]
     votes = np.tanh(agreements)
     sign_trust = float(votes.sum() / (np.abs(votes).sum() + _UNSIGNED_EDGES))
     listing = np.log((1 - true_rate) / (1 - false_rates)) * covered
@@ -100,7 +106,10 @@ def learn_from(
     )
 
     usual = logit(expit(log_odds[:, genes]).mean(axis=1, keepdims=True).clip(1e-9, 1 - 1e-6))
-    against = ((log_odds - usual)[listed] < _CONTRADICTION) & (support.credence > 0.5)
+    # The data has lowered such an edge's odds well below the usual, and left it more likely false than true.
+    against = ((log_odds - usual < _CONTRADICTION) & (log_odds + listing < 0))[listed] & (
+        support.credence > 0.5
+    )
     rows, columns = (axis[against | (agreements < -_OPPOSITE_SIGN)] for axis in np.nonzero(listed))
     # A dense prior's false share is a guess, so it ranks edges but calibrates nothing.
     measured = support.credence >= _BELIEVED and plausible == 1 and known.sum() >= _FEWEST_FOR_PROBABILITIES
@@ -111,7 +120,6 @@ def learn_from(
         "support_error": round(support.error, 3),
         "credence": round(support.credence, 3),
         "too_dense": plausible < 1,
-        "gives_probabilities": bool(measured),
         "true_rate": round(true_rate, 3),
         "false_rate": float(f"{false_rates[:, genes].mean():.3g}"),
         "weight_slope": round(weight_slope, 3) if strengths.any() else None,
@@ -122,8 +130,17 @@ def learn_from(
         ).tolist(),
     }
     slope, intercept = chances.calibration
+    profiles = spectrum.profiles(spectrum.values.mean())
+    directions = in_typical_sizes(signs.astype(np.float32) @ profiles @ profiles.T, 1, 0)
     return Lesson(
-        regulators, log_odds, listing, (slope, intercept + np.log(plausible)), support, measured, findings
+        regulators,
+        log_odds,
+        listing,
+        directions,
+        (slope, intercept + np.log(plausible)),
+        support,
+        measured,
+        findings,
     )
 
 

@@ -10,11 +10,11 @@ from scipy.special import expit
 from regprior.data.arrays import Array
 from regprior.data.problem import Design, Problem
 from regprior.data.scores import Scores
-from regprior.methods.base import Cost, Method
+from regprior.methods.base import Cost, Method, Spread
 from regprior.methods.boost import Boost
-from regprior.methods.fusion.expression_evidence import weigh_expression
+from regprior.methods.fusion.expression_evidence import ExpressionEvidence, weigh_expression
 from regprior.methods.fusion.features import make_kernels
-from regprior.methods.fusion.lesson import join_lessons, learn_from
+from regprior.methods.fusion.lesson import Lesson, join_lessons, learn_from
 from regprior.methods.fusion.neighbours import MOST_LANDMARKS
 from regprior.methods.fusion.profiles import MOST_COMPONENTS, decompose
 from regprior.methods.fusion.ridge import Ridge
@@ -22,6 +22,7 @@ from regprior.methods.trees import RankedProblem
 from regprior.prepare.design import regulator_expression
 from regprior.prepare.strength import prior_signs
 
+_CLEAR_SIGN = 1.0  # in typical sizes
 _FEWEST_PAIRS = 10
 _MOST_TREE_SAMPLES = 1000
 _MOST_TREE_CANDIDATES = 50
@@ -64,6 +65,7 @@ class Fusion(Method):
 
     name = "fusion"
     gives_probabilities = True
+    priors_enter_last = True
 
     @property
     def estimates_activity(self) -> bool:
@@ -79,11 +81,11 @@ class Fusion(Method):
             problem.expression.size,
             min(MOST_COMPONENTS, samples, genes),
         )
-        speed = 4e9 if sparse.issparse(problem.expression) else 4e10
-        seconds = values * (8 * width + 2 * regulators * values / samples / genes) / speed
-        seconds += pairs * (regulators / 1e10 + 2e-7)
+        flops = 1e10 if sparse.issparse(problem.expression) else 5e10
+        seconds = values * (8 * width + 8 * regulators * values / samples / genes) / flops
+        seconds += pairs * (regulators / 2e10 + 1e-7)
         memory = (
-            60 * pairs
+            50 * pairs
             + 40 * regulators**2
             + 12 * width * (samples + genes)
             + 24 * values * regulators / genes
@@ -91,12 +93,14 @@ class Fusion(Method):
         if "boosting" in _layers(problem):
             everything = replace(_for_trees(problem), targets=self.fitted_genes(problem))
             seconds += _stumps(problem).cost(everything).cpu_seconds
-        if problem.priors:
-            landmarks = min(MOST_LANDMARKS, genes)
-            memory += 60 * pairs + 20 * landmarks * genes
-            seconds += len(problem.priors) * (
-                pairs * 5e-7 + genes * landmarks * (landmarks + regulators) / 4e9
+        for prior in problem.priors:
+            covered, known = (
+                len(np.unique(prior.weights.indices)),
+                int(np.count_nonzero(np.diff(prior.weights.indptr))),
             )
+            landmarks = min(MOST_LANDMARKS, known)
+            memory += 70 * covered * genes + 40 * landmarks * known
+            seconds += 1 + 2e-7 * covered * genes + known * landmarks * (landmarks + covered) / 4e9
         return Cost(memory, 2000 * (regulators + values / genes), seconds)
 
     def prepare(self, problem: Problem) -> State:
@@ -120,27 +124,40 @@ class Fusion(Method):
             layers.append(np.sqrt(_stumps(problem).fit(state.ranked, targets, seeds).values))
         return Scores(np.abs(layers).astype(np.float32), np.sign(layers).astype(np.int8))
 
-    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
-        fitted, random = next(fits), np.random.default_rng(seed)
-        spectrum = decompose(problem.expression, random)
-        layers = dict(zip(_layers(problem), fitted.values * fitted.signs, strict=True))
-        evidence = weigh_expression(problem, spectrum, layers)
-        kernels = make_kernels(spectrum, evidence) if problem.priors else []
-        lessons = [
-            learn_from(prior, problem, spectrum, evidence, kernels, random) for prior in problem.priors
-        ]
-
-        unaided = evidence.edges + evidence.hubs
-        log_odds = join_lessons(unaided, lessons)
-        measured = np.flatnonzero(problem.regulator_genes >= 0)
-        for matrix in (unaided, log_odds):
-            matrix[measured, problem.regulator_genes[measured]] = -np.inf
-        stated = prior_signs(problem).toarray().astype(np.int8)
-        believed = any(lesson.gives_probabilities for lesson in lessons)
-        return Scores(
-            values=np.logaddexp(0, log_odds[:, problem.targets]),
-            signs=np.where(stated, stated, evidence.signs)[:, problem.targets],
-            strengths=np.exp(unaided[:, problem.targets]),
-            probabilities=expit(log_odds[:, problem.targets]) if believed else None,
-            findings={"evidence": evidence.shares, "priors": [lesson.findings for lesson in lessons]},
+    def finish(
+        self, problems: list[Problem], combined: Scores, seed: int, spread: Spread
+    ) -> Iterator[Scores]:
+        spectrum = decompose(problems[0].expression, np.random.default_rng(seed), spread)
+        layers = zip(_layers(problems[0]), combined.values, combined.signs, strict=True)
+        evidence = weigh_expression(
+            problems[0], spectrum, ((kind, size * sign) for kind, size, sign in layers)
         )
+        kernels = make_kernels(spectrum, evidence) if any(each.priors for each in problems) else []
+        for problem in problems:
+            # Each prior starts the stream afresh, so that their order does not matter.
+            lessons = [
+                learn_from(prior, problem, spectrum, evidence, kernels, np.random.default_rng(seed), spread)
+                for prior in problem.priors
+            ]
+            yield _scores(problem, evidence, lessons)
+
+
+def _scores(problem: Problem, evidence: ExpressionEvidence, lessons: list[Lesson]) -> Scores:
+    unaided = evidence.edges + evidence.hubs
+    log_odds = join_lessons(unaided, lessons)
+    measured = np.flatnonzero(problem.regulator_genes >= 0)
+    for matrix in (unaided, log_odds):
+        matrix[measured, problem.regulator_genes[measured]] = -np.inf
+    directions = evidence.directions.copy()
+    for lesson in lessons:
+        directions[lesson.regulators] += lesson.sway * lesson.directions
+    signs = (np.sign(directions) * (np.abs(directions) > _CLEAR_SIGN)).astype(np.int8)
+    stated = prior_signs(problem).astype(np.int8).toarray()
+    log_odds = log_odds[:, problem.targets]
+    return Scores(
+        values=np.logaddexp(0, log_odds),
+        signs=np.where(stated, stated, signs)[:, problem.targets],
+        strengths=np.exp(unaided[:, problem.targets]),
+        probabilities=expit(log_odds) if any(lesson.gives_probabilities for lesson in lessons) else None,
+        findings={"evidence": evidence.shares, "priors": [lesson.findings for lesson in lessons]},
+    )

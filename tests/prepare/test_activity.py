@@ -7,7 +7,7 @@ from scipy.stats import zscore
 
 from regprior.prepare import activity
 from regprior.prepare.activity import estimate_activities
-from regprior.prepare.predictors import by_activity, design_predictors
+from regprior.prepare.predictors import CONVINCING, activity_advantage, by_activity, design_predictors
 from tests.problems import make_problem
 
 
@@ -72,6 +72,15 @@ def test_a_trend_that_all_genes_share_does_not_vouch_for_a_random_prior():
         prior = (random.random((10, 200)) < 0.1) * (1 - np.eye(10, 200))
         used += by_activity(make_problem(values, 10, [prior]), "auto").any()
     assert used <= 2
+
+
+def test_noise_shows_no_advantage_though_regulators_are_prior_targets_too():
+    advantages = []
+    for random in map(np.random.default_rng, range(60)):
+        prior = (random.random((10, 80)) < 0.2) * (1 - np.eye(10, 80))
+        advantages.append(activity_advantage(make_problem(random.normal(size=(60, 80)), 10, [prior])))
+    assert abs(np.mean(advantages)) < 0.4
+    assert np.count_nonzero(np.array(advantages) > CONVINCING) <= 1
 
 
 def test_an_unmeasured_regulator_always_needs_its_activity():

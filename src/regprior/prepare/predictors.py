@@ -9,7 +9,7 @@ from regprior.prepare.activity import Standardised, estimate_activities, regulon
 from regprior.prepare.design import along_design, regulator_expression
 from regprior.prepare.matrix import column_blocks, column_moments, dense
 
-CONVINCING = 2.0  # standard errors
+CONVINCING = 3.0  # standard errors; fellow targets share their luck, so noise has a spread of about 1.2
 _TINY = 1e-12
 _CONTROLS = 4  # genes drawn for each prior edge
 
@@ -22,14 +22,16 @@ def activity_advantage(problem: Problem) -> float:
     """
     loadings = regulons(problem)
     sizes, listed = np.diff(loadings.indptr), np.unique(loadings.indices)
-    judged = np.flatnonzero((sizes > 1) & (sizes < len(listed)) & (problem.regulator_genes >= 0))
+    judged = np.flatnonzero((sizes > 1) & (sizes + 1 < len(listed)) & (problem.regulator_genes >= 0))
     if not len(judged):
         return 0.0
     moments, random, gains = column_moments(problem.expression), np.random.default_rng(0), []
     for regulator in judged:
         entries = slice(*loadings.indptr[regulator : regulator + 2])
         genes, weights = loadings.indices[entries], loadings.data[entries]
-        drawn = random.choice(np.delete(listed, listed.searchsorted(genes)), _CONTROLS * len(genes))
+        # As a control, the regulator would match its own transcript perfectly and so favour the pool.
+        others = listed[~np.isin(listed, genes) & (listed != problem.regulator_genes[regulator])]
+        drawn = random.choice(others, _CONTROLS * len(genes))
         targets, controls = Standardised(problem, genes, moments), Standardised(problem, drawn, moments)
         own = Standardised(problem, problem.regulator_genes[[regulator]], moments).pool(np.ones(1))
         pooled = targets.pool(weights)

@@ -17,7 +17,7 @@ from regprior.errors import InputError
 from regprior.evaluate.curves import average_precision
 from regprior.methods.table import METHODS, make_method
 from regprior.prepare.samples import MIN_SAMPLES
-from regprior.simulate import noisy_prior, simulate_bulk
+from regprior.simulate import noisy_prior, simulate_bulk, simulate_counts
 from tests.engine.support import QUICK, same
 
 pytestmark = [pytest.mark.parametrize("name", METHODS), pytest.mark.filterwarnings("error::RuntimeWarning")]
@@ -50,15 +50,23 @@ def fit(name, expression, **inputs):
     return problem, scores
 
 
-def assert_recovered(problem, scores, truth):
+def true_signs(problem, truth):
     signs = truth.pivot(index="regulator", columns="target", values="sign")
-    signs = signs.reindex(index=problem.regulators, columns=problem.genes).fillna(0).to_numpy()
+    return signs.reindex(index=problem.regulators, columns=problem.genes).fillna(0).to_numpy()
+
+
+def assert_recovered(name, problem, scores, truth, aupr):
+    """Chance is an AUPR of about 0.16 in all these tests."""
+    signs = true_signs(problem, truth)
     true = signs != 0
-    assert average_precision(true.ravel(), scores.values.ravel()) > 1.5 * true.mean()
-    assert true.flat[np.argsort(scores.values, axis=None)[-20:]].mean() >= 0.6
+    assert average_precision(true.ravel(), scores.values.ravel()) > aupr
+    assert true.flat[np.argsort(scores.values, axis=None)[-20:]].mean() >= 0.8
     best = true & (scores.values >= np.median(scores.values[true])) & (scores.values > 0)
     agreement = (scores.signs * signs)[best]
-    assert (agreement > 0).mean() > 0.5 and (agreement < 0).mean() < 0.05  # a sign may be unknown
+    assert (agreement > 0).mean() > (
+        0.5 if name == "fusion" else 0.95
+    )  # fusion leaves doubtful signs unknown
+    assert (agreement < 0).mean() < 0.03
 
 
 @pytest.mark.parametrize("with_prior", [False, True])
@@ -68,7 +76,15 @@ def test_a_simulated_network_and_its_signs_are_recovered(name, simulate, with_pr
     prior = noisy_prior(data.truth, 0.5, 0.5) if with_prior else None
     problem, scores = fit(name, data.expression, regulators=data.regulators, prior=prior)
     assert sparse.issparse(problem.expression) == (simulate is mostly_zero)
-    assert_recovered(problem, scores, data.truth)
+    assert_recovered(name, problem, scores, data.truth, 0.68 if simulate is bulk and name != "clr" else 0.53)
+
+
+def test_a_network_is_recovered_from_counts(name):
+    data = simulate_counts(1500, 90, 12, density=0.4)
+    problem, scores = fit(name, data.expression, regulators=data.regulators)
+    # Full trees favour the regulators that are detected most often, as scikit-learn's do.
+    aupr = {"genie3": 0.2, "irafnet": 0.2, "clr": 0.42}.get(name, 0.55)
+    assert average_precision(true_signs(problem, data.truth).ravel() != 0, scores.values.ravel()) > aupr
 
 
 def test_lagged_effects_are_recovered_from_time_series(name):
@@ -82,7 +98,8 @@ def test_lagged_effects_are_recovered_from_time_series(name):
     names = [f"s{number}" for number in range(160)]
     table = pd.DataFrame(np.hstack([inputs, outputs]), names, [*effects.index, *effects.columns])
     samples = pd.DataFrame({"sample": names, "series": np.arange(160) // 40, "time": np.arange(160) % 40})
-    assert_recovered(*fit(name, table, regulators=effects.index, samples=samples), truth)
+    problem, scores = fit(name, table, regulators=effects.index, samples=samples)
+    assert_recovered(name, problem, scores, truth, 0.6 if name == "fusion" else 0.93)
 
 
 @pytest.mark.parametrize("prior", [None, [("TF1", "G1")]], ids=["no prior", "one edge"])

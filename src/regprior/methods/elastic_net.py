@@ -77,9 +77,9 @@ def tuned_fit(matrix: Array, training: Array, held_out: Array, theta: Array, mix
     penalties = penalty_grid(matrix, theta, mixings)
     errors = validation_errors(training, held_out, theta, penalties, mixings, TOLERANCE)
     mean, each = errors.mean(axis=0), np.arange(len(mixings))
-    lowest = mean.argmin(axis=1)
-    limits = mean[each, lowest] + errors[:, each, lowest].std(axis=0) / np.sqrt(len(errors) - 1)
-    steps = (mean <= limits[:, None]).argmax(axis=1)
+    # Compared fold by fold: on counts, folds differ far more from each other than any two penalties do.
+    excess = errors - errors[:, each, mean.argmin(axis=1), None]
+    steps = (excess.mean(axis=0) <= excess.std(axis=0) / np.sqrt(len(errors) - 1)).argmax(axis=1)
     best = mean[each, steps].argmin()
     path = np.empty((steps[best] + 1, len(theta)))
     descend(matrix, theta, penalties[best, : len(path)], mixings[best], TOLERANCE, path)

@@ -14,7 +14,7 @@ CUTS = (0.05, 0.1, 0.2)
 SEEDS = range(3)
 SIZE = {"genes": 200, "regulators": 20}
 PARAMETERS = {"genie3": {"trees": 200}, "irafnet": {"trees": 200}}
-COUNT_PARAMETERS = {"genie3": {"trees": 30}, "irafnet": {"trees": 30}, "boost": {"trees": 100}}
+COUNT_PARAMETERS = {"genie3": {"trees": 30}, "irafnet": {"trees": 30}}
 
 
 def cases(seed: int) -> Iterator[tuple[str, dict, pd.DataFrame]]:
@@ -23,6 +23,7 @@ def cases(seed: int) -> Iterator[tuple[str, dict, pd.DataFrame]]:
     random, nothing = np.random.default_rng(seed), bulk.truth[:0]
     inputs = {"expression": bulk.expression, "regulators": bulk.regulators}
     yield "no prior", inputs, bulk.truth
+    yield "400 samples", inputs | {"expression": simulate_bulk(400, **SIZE, seed=seed).expression}, bulk.truth
     inputs = inputs | {"prior": noisy_prior(bulk.truth, 0.5, 1, seed)}
     yield "half-false prior", inputs, bulk.truth
     yield "noise", inputs | {"expression": bulk.expression * 0 + random.normal(size=(100, 200))}, nothing

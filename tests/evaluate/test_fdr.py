@@ -6,6 +6,7 @@ from scipy import sparse
 import regprior
 from regprior.data.scores import Scores
 from regprior.evaluate.fdr import false_discovery_rates, null_method, shuffled
+from regprior.methods.bbsr import EveryCandidate
 from regprior.methods.table import METHODS, make_method
 from regprior.prepare import predictors
 from regprior.prepare.matrix import dense
@@ -53,7 +54,9 @@ def test_shuffling_breaks_links_but_keeps_values_and_depth(store):
 def test_the_null_keeps_the_real_choice_of_predictors(advantage, activity, monkeypatch):
     monkeypatch.setattr(predictors, "activity_advantage", lambda _: advantage)
     problem = make_problem(np.ones((4, 9)), 2, [np.ones((2, 9))])
-    assert null_method(problem, make_method("bbsr", g=3)) == make_method("bbsr", g=3, activity=activity)
+    assert null_method(problem, make_method("clr")) == make_method("clr", activity=activity)
+    for name in ("bbsr", "elastic-net"):
+        assert null_method(problem, make_method(name, bootstraps=3)) == EveryCandidate(3, activity)
     for method in (make_method("genie3"), make_method("clr", activity="never")):
         assert null_method(problem, method) is method
 
@@ -80,3 +83,18 @@ def test_a_real_network_gives_edges_far_better_than_chance(method):
     assert len(pd.merge(edges, data.truth, on=["regulator", "target"])) > 2 * len(edges) * len(data.truth) / (
         12 * 80
     )
+
+
+@pytest.mark.parametrize("method", ["clr", "bbsr", "elastic-net", "boost"])
+def test_the_realised_rate_is_near_the_one_asked_for(method):
+    data = simulate_bulk(samples=100, genes=200, regulators=20)
+    edges = regprior.infer(data.expression, regulators=data.regulators, method=method, fdr=0.1).edges
+    assert len(edges) >= 60
+    assert len(pd.merge(edges, data.truth, on=["regulator", "target"])) >= 0.8 * len(edges)
+
+
+@pytest.mark.parametrize("method", ["clr", "bbsr", "elastic-net"])
+def test_activities_built_from_noise_admit_next_to_nothing(method):
+    data = simulate_bulk(samples=60, genes=80, regulators=10)
+    noise = data.expression * 0 + np.random.default_rng(0).normal(size=(60, 80))
+    assert len(regprior.infer(noise, prior=data.truth, method=method, activity="always", fdr=0.1).edges) <= 4

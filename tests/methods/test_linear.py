@@ -9,10 +9,11 @@ from scipy.stats import zscore
 from sklearn.linear_model import ElasticNetCV
 
 from regprior.data.samples import Samples
+from regprior.data.scores import Scores
 from regprior.engine.run import run_method
 from regprior.errors import InputError
 from regprior.methods import elastic_net
-from regprior.methods.bbsr import Bbsr
+from regprior.methods.bbsr import Bbsr, EveryCandidate
 from regprior.methods.candidates import CLR_CANDIDATES, PRIOR_CANDIDATES, pick_candidates
 from regprior.methods.clr import Clr
 from regprior.methods.elastic_net import ElasticNet, cross_validation_matrices, penalty_grid
@@ -36,7 +37,8 @@ def simulate(regulators=14, targets=10, rows=120):
 
 
 def fit_resample(method, problem, rows):
-    return method.fit(method.resample(method.prepare(problem), rows), problem.targets, problem.targets)
+    fit = method.fit(method.resample(method.prepare(problem), rows), problem.targets, problem.targets)
+    return Scores(fit.values[0], fit.signs[0]) if isinstance(method, Clr) else fit
 
 
 def bootstrap(count):
@@ -61,6 +63,26 @@ def test_bbsr_matches_its_definition():
         expected[chosen, target] = reference.signed_confidences(values[rows][:, chosen], response)
     assert np.count_nonzero(expected) >= 8
     assert scores.values * scores.signs == pytest.approx(expected, abs=1e-6)
+
+
+def test_every_candidate_gets_the_confidence_of_joining_the_selected():
+    values, rows = simulate(6, 4)[0], bootstrap(120)
+    selected, scores = (
+        fit_resample(kind(), make_problem(values, 6), rows) for kind in (Bbsr, EveryCandidate)
+    )
+    expected = np.zeros((6, 10))
+    for regulator, target in zip(*np.nonzero(1 - np.eye(6, 10)), strict=True):
+        used = np.union1d(np.flatnonzero(selected.values[:, target]), [regulator])
+        confidences = reference.signed_confidences(values[rows][:, used], values[rows, target])
+        expected[regulator, target] = confidences[used.searchsorted(regulator)]
+    assert scores.values * scores.signs == pytest.approx(expected, abs=1e-6)
+
+
+def test_clr_strengths_are_the_lesser_of_plain_and_partial_squared_correlation():
+    values = simulate(6, 1)[0]
+    partial = np.abs(reference.signed_confidences(values[:, :6], values[:, 6]))
+    expected = np.minimum(np.corrcoef(values.T)[6, :6] ** 2, partial)
+    assert run_method(make_problem(values, 6), Clr()).strengths[:, 6] == pytest.approx(expected, abs=1e-6)
 
 
 def test_cross_validation_errors_match_scikit_learn():

@@ -10,6 +10,8 @@ from regprior.data.arrays import Array, Matrix
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
 from regprior.methods.base import Method
+from regprior.methods.bbsr import EveryCandidate
+from regprior.methods.candidates import CandidateRegression
 from regprior.methods.linear import LinearMethod
 from regprior.prepare.predictors import by_activity
 
@@ -23,6 +25,8 @@ def null_method(problem: Problem, method: Method) -> Method:
     An activity predicts its own prior targets even on noise, so the null must use activities exactly when
     the real fit did.
     """
+    if isinstance(method, CandidateRegression):
+        method = EveryCandidate(method.bootstraps, method.activity)
     if not isinstance(method, LinearMethod) or method.activity != "auto":
         return method
     measured = problem.regulator_genes >= 0

@@ -9,7 +9,7 @@ from regprior.data.arrays import Array, Matrix
 from regprior.kernels.subsets import best_subsets
 from regprior.methods.base import parameter
 from regprior.methods.candidates import CandidateRegression, Candidates
-from regprior.methods.gram import correlations, signed_confidences
+from regprior.methods.gram import added_confidences, correlations, signed_confidences
 from regprior.methods.linear import Resample
 
 
@@ -25,7 +25,23 @@ class Bbsr(CandidateRegression):
     def regress(self, state: Resample, values: Matrix, candidates: Candidates) -> Array:
         matrices, _ = correlations(state.grams[0].gather(values, candidates.predictors))
         g = (self.g if state.inputs.strengths.nnz else 1.0) ** (2 * candidates.strengths - 1)
-        return signed_confidences(matrices, select(matrices, candidates.counts, g, values.shape[0]))
+        return self.confidences(matrices, select(matrices, candidates.counts, g, values.shape[0]), candidates)
+
+    def confidences(self, matrices: Array, chosen: Array, candidates: Candidates) -> Array:
+        return signed_confidences(matrices, chosen)
+
+
+@dataclass(frozen=True)
+class EveryCandidate(Bbsr):
+    """The regressions' stand-in on shuffled data: it also scores the candidates that are not selected.
+
+    How readily an idle candidate is selected depends on the target's real signal, which shuffling removes.
+    The confidence that it gets once selected does not.
+    """
+
+    def confidences(self, matrices: Array, chosen: Array, candidates: Candidates) -> Array:
+        offered = np.arange(chosen.shape[1]) < candidates.counts[:, None]
+        return signed_confidences(matrices, chosen) + added_confidences(matrices, chosen) * offered
 
 
 def select(matrices: Array, counts: Array, g: Array, rows: int) -> Array:

@@ -1,11 +1,13 @@
 """Stochastic gradient boosting for each target, with the settings of GRNBoost2 (Moerman et al. 2019)."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regprior.data.arrays import Array
 from regprior.data.problem import Problem
+from regprior.data.scores import Scores
 from regprior.errors import InputError
 from regprior.kernels.tree_arrays import Ranks, Urns, Workspace
 from regprior.kernels.trees import grow_boosted
@@ -67,3 +69,12 @@ class Boost(TreeMethod):
         # A target that stops early is mostly noise. GRNBoost2's factor, the count itself, ranks worse.
         trust = trees / (trees + 2 * STOPPING_WINDOW)
         return trust * gains / gains.sum() if gains.any() else gains
+
+    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+        """Strengths carry only the square root of a target's trust, which is the sum of its scores.
+
+        The whole lifts a real target's idle regulators above shuffled ones; none leaves next to no edges.
+        """
+        scores = next(fits)
+        trust = scores.values.sum(axis=0)
+        return replace(scores, strengths=scores.values / np.sqrt(np.where(trust > 0, trust, 1)))

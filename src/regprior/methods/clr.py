@@ -1,11 +1,16 @@
 """Mixed context likelihood of relatedness."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regprior.data.arrays import Array, Matrix
+from regprior.data.problem import Problem
+from regprior.data.scores import Scores
 from regprior.methods.base import parameter
+from regprior.methods.candidates import CLR_CANDIDATES
+from regprior.methods.gram import correlations, signed_confidences
 from regprior.methods.linear import BOOTSTRAPS, LinearMethod, Resample
 
 
@@ -19,4 +24,28 @@ class Clr(LinearMethod):
     seconds_per_target = 2e-5
 
     def score(self, state: Resample, targets: Array, values: Matrix, related: Array) -> tuple[Array, Array]:
-        return np.maximum(related, 0), np.sign(state.grams[0].covariances(values))
+        layers = np.stack([np.maximum(related, 0), _strengths(state, values, related)])
+        return layers, np.sign(state.grams[0].covariances(values))
+
+    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+        strengths = np.zeros((len(problem.regulators), len(problem.targets)), np.float32)
+
+        def first_layers() -> Iterator[Scores]:
+            for fit in fits:
+                strengths[:] += fit.values[1] / max(self.bootstraps, 1)
+                yield Scores(fit.values[0], fit.signs[0])
+
+        return replace(super().combine(problem, first_layers(), seed), strengths=strengths)
+
+
+def _strengths(state: Resample, values: Matrix, related: Array) -> Array:
+    """For each target's best predictors, the variance explained alone or beside the others, if that is less.
+
+    Z-scores are as large on noise, and information alone also passes indirect links and those of cell depth.
+    """
+    rest = max(related.shape[1] - CLR_CANDIDATES, 0)
+    best, strengths = np.argpartition(related, rest)[:, rest:], np.zeros(related.shape)
+    matrices, _ = correlations(state.grams[0].gather(values, best))
+    beside = np.abs(signed_confidences(matrices, np.take_along_axis(related, best, axis=1) > 0))
+    np.put_along_axis(strengths, best, np.minimum(matrices[:, :-1, -1] ** 2, beside), axis=1)
+    return strengths

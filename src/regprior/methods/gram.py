@@ -10,6 +10,7 @@ from regprior.prepare.matrix import column_blocks, dense
 
 _ROUNDING = 1e-12  # a variance below this share of the mean square is left over from a constant
 _JITTER = 1e-9
+_EXPLAINED = 1e-6  # a variable with less of its variance left has nothing to add
 
 
 def _weighted(matrix: Matrix, copies: Array) -> Matrix:
@@ -112,3 +113,15 @@ def signed_confidences(matrices: Array, chosen: Array) -> Array:
     confidences = np.zeros(chosen.shape)
     confidences[each, order] = np.sign(slopes) * gains / (residuals + gains)
     return confidences
+
+
+def added_confidences(matrices: Array, chosen: Array) -> Array:
+    """The signed confidence that each predictor would get if it joined the chosen ones; 0 for these."""
+    among, diagonal = matrices[:, :-1, :-1] * outer(chosen), np.arange(chosen.shape[1])
+    among[:, diagonal, diagonal] = 1 + _JITTER
+    links = matrices[:, :-1] * chosen[:, :, None]
+    left = matrices - links.swapaxes(1, 2) @ np.linalg.solve(among, links)
+    variances = np.diagonal(left, axis1=1, axis2=2)
+    variances = np.where(variances > _EXPLAINED, variances, np.inf)
+    pulls = left[:, :-1, -1]
+    return pulls * np.abs(pulls) / (variances[:, :-1] * variances[:, -1:])

@@ -108,13 +108,16 @@ class LinearMethod(Method):
         allowed = np.arange(inputs.bins.width) != inputs.own_predictor[targets, None]
         related = np.where(allowed, state.relatedness.scores(values, allowed), -1)
         scores, signs = self.score(state, targets, values, related)
-        scores = scores.T[inputs.predictor_of].astype(np.float32)
+        scores = scores.swapaxes(-1, -2)[..., inputs.predictor_of, :].astype(np.float32)
         signs = signs.T[inputs.predictor_of].astype(np.int8) * inputs.orientation[:, None]
         return Scores(scores, signs * (scores > 0))
 
     @abstractmethod
     def score(self, state: Resample, targets: Array, values: Matrix, related: Array) -> tuple[Array, Array]:
-        """Scores and signs, targets by predictors. `related` is mixed CLR, and -1 for a target itself."""
+        """Scores and signs, targets by predictors. `related` is mixed CLR, and -1 for a target itself.
+
+        The scores may be a stack of layers.
+        """
 
     def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
         scores = combine_ranks(fits) if self.bootstraps else next(fits)

@@ -29,27 +29,27 @@ BOOTSTRAPS = 5
 SAMPLED_TARGETS = 128
 
 
-def bbsr():
+def beside_inferelator():
     names = ("expression.tsv.gz", "tf_names.tsv", "meta_data.tsv", "gold_standard.tsv.gz")
     expression, regulators, samples, prior = files = [DATA / "bsubtilis" / name for name in names]
     inputs = (expression, "--regulators", regulators, "--samples", samples, "--prior", prior)
-    options = ("--method", "bbsr", "--bootstraps", BOOTSTRAPS, "--threads", 1, "--overwrite")
-    with tempfile.TemporaryDirectory() as folder:
-        command = (*REGPRIOR, "infer", *inputs, *options, "-o", Path(folder) / "run")
-        # An ordinary installation has its bytecode, so the first run only provides that.
-        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
-        measure(*command, **bytecode)
-        first, ours = (measure(*command, NUMBA_CACHE_DIR=f"{folder}/kernels", **bytecode) for _ in range(2))
     peer = measure(PEER_PYTHON, Path(__file__).with_name("peer_inferelator.py"), *files, BOOTSTRAPS)
-    yield Timing(
-        f"bbsr, B. subtilis, {BOOTSTRAPS} bootstraps, whole process, CPU s",
-        ours.cpu_seconds,
-        "Inferelator 0.6.4",
-        sum(map(float, peer.output.splitlines()[-1].split())),
-        ours.peak_megabytes,
-        "the peer's fits are scaled up from a sample of 310 genes",
-    )
-    yield Timing("bbsr, compiling on the first run, CPU s", first.cpu_seconds - ours.cpu_seconds)
+    for method, *options in (("bbsr", "--bootstraps", BOOTSTRAPS), ("fusion",)):
+        with tempfile.TemporaryDirectory() as folder:
+            running = ("--method", method, *options, "--threads", 1, "--overwrite", "-o", f"{folder}/run")
+            first, *later = (
+                measure(*REGPRIOR, "infer", *inputs, *running, NUMBA_CACHE_DIR=folder) for _ in range(4)
+            )
+        ours = sorted(later, key=lambda usage: usage.cpu_seconds)[1]
+        yield Timing(
+            f"{method}, B. subtilis, whole process, CPU s",
+            ours.cpu_seconds,
+            "Inferelator 0.6.4",
+            sum(map(float, peer.output.splitlines()[-1].split())),
+            ours.peak_megabytes,
+            f"median of three; BBSR has {BOOTSTRAPS} bootstraps; the peer's fits are scaled up from 310 genes",
+        )
+        yield Timing(f"{method}, compiling on the first run, CPU s", first.cpu_seconds - ours.cpu_seconds)
 
 
 def elastic_net():
@@ -104,6 +104,6 @@ def single_cells():
 
 def run():
     with threadpool_limits(1):
-        yield from bbsr()
+        yield from beside_inferelator()
         yield from elastic_net()
         yield from single_cells()

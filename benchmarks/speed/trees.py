@@ -64,15 +64,6 @@ def compare(name, problem, methods, peer_trees):
         )
 
 
-def threads(problem):
-    for method in (Genie3(5), Boost()):
-        for count in (1, 2):
-            start = time.perf_counter()
-            run_method(problem, method, threads=count)
-            case = f"{method.name}, pbmc regulators, {count} of 2 threads, wall s"
-            yield Timing(case, time.perf_counter() - start)
-
-
 def single_cells():
     for cells in (10_000, 100_000):
         simulation = simulate_counts(cells, genes=1600, regulators=1500)
@@ -104,5 +95,4 @@ def run():
     blood = replace(blood, priors=())
     yield from compare("pbmc", blood, [Genie3(5)], {"scenic-rs": 1})
     yield from compare("pbmc", blood, [Boost(100)], {"rustscenic": 10})
-    yield from threads(blood)
     yield from single_cells()

@@ -11,6 +11,7 @@ DEFAULT_TASKS = [
     *(f"bsubtilis-{split}-{number}" for split in ("genes", "operons") for number in (0, 1)),
     *(f"dream4-{number}-noise-1" for number in (1, 2, 3)),
     "dream5-ecoli-genes",
+    "bsubtilis-random-prior",
 ]
 
 

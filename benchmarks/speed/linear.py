@@ -47,7 +47,7 @@ def beside_inferelator():
             "Inferelator 0.6.4",
             sum(map(float, peer.output.splitlines()[-1].split())),
             ours.peak_megabytes,
-            f"median of three; BBSR has {BOOTSTRAPS} bootstraps; the peer's fits are scaled up from 310 genes",
+            f"median of three; {BOOTSTRAPS} bootstraps in BBSR; the peer is scaled up from 310 genes",
         )
         yield Timing(f"{method}, compiling on the first run, CPU s", first.cpu_seconds - ours.cpu_seconds)
 

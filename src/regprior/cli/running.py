@@ -1,12 +1,14 @@
 """The options of every command that runs methods."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections import defaultdict
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from regprior.methods.table import METHODS
+
+_METAVARS = {int: "N", float: "X", str: "WORD"}
 
 
 def add_running_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +20,8 @@ def add_running_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--threads", type=int, metavar="N", help="default: every core this process may use")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
 
-    uses, kinds = defaultdict(lambda: defaultdict(list)), {}  # type: ignore[var-annotated]
+    uses: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    kinds = {}
     for method in METHODS.values():
         for item in fields(method):
             hint = get_type_hints(method)[item.name]
@@ -28,13 +31,12 @@ def add_running_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("method parameters, with each method's default")
     for name, summaries in uses.items():
         text = "; ".join(f"{summary} [{', '.join(users)}]" for summary, users in summaries.items())
-        form: dict[str, Any] = (
-            {"action": BooleanOptionalAction}
-            if kinds[name] is bool
-            else {"type": kinds[name], "metavar": "X"}
-        )
         group.add_argument(
-            f"--{name.replace('_', '-')}", default=SUPPRESS, help=text.replace("%", "%%"), **form
+            f"--{name.replace('_', '-')}",
+            type=kinds[name],
+            default=SUPPRESS,
+            metavar=_METAVARS[kinds[name]],
+            help=text.replace("%", "%%"),
         )
 
 

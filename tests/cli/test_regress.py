@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regprior.api.regress import demo_regression, fit_regression
+from regprior.api.demo import demo_regression
+from regprior.api.regress import fit_regression
 from regprior.bayes.estimator import OptimalBayesianRegressor
 from regprior.data.regression import PRIORS
 from regprior.simulate.pathway import simulate_pathway
@@ -57,6 +58,7 @@ def test_compare_puts_the_true_network_first(command):
 
 
 def test_demo_shows_the_gain_and_leaves_usable_files(command, tmp_path):
+    (tmp_path / "demo").mkdir()
     errors = demo_regression(tmp_path / "demo", 0)
     assert errors["network"] < 0.7 * min(errors["no network"], errors["ridge"])
     assert command("regress", "predict", "demo/model", "demo/new_samples.tsv")[0] == 0

@@ -63,9 +63,8 @@ def assert_recovered(name, problem, scores, truth, aupr):
     assert true.flat[np.argsort(scores.values, axis=None)[-20:]].mean() >= 0.8
     best = true & (scores.values >= np.median(scores.values[true])) & (scores.values > 0)
     agreement = (scores.signs * signs)[best]
-    assert (agreement > 0).mean() > (
-        0.5 if name == "fusion" else 0.95
-    )  # fusion leaves doubtful signs unknown
+    # fusion also finds edges through fellow targets, and leaves their signs unknown where they are doubtful.
+    assert (agreement > 0).mean() > (0.85 if name == "fusion" else 0.95)
     assert (agreement < 0).mean() < 0.03
 
 
@@ -99,7 +98,7 @@ def test_lagged_effects_are_recovered_from_time_series(name):
     table = pd.DataFrame(np.hstack([inputs, outputs]), names, [*effects.index, *effects.columns])
     samples = pd.DataFrame({"sample": names, "series": np.arange(160) // 40, "time": np.arange(160) % 40})
     problem, scores = fit(name, table, regulators=effects.index, samples=samples)
-    assert_recovered(name, problem, scores, truth, 0.6 if name == "fusion" else 0.93)
+    assert_recovered(name, problem, scores, truth, 0.93)
 
 
 @pytest.mark.parametrize("prior", [None, [("TF1", "G1")]], ids=["no prior", "one edge"])

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from regprior.api.infer import DEFAULT_TOP, checked_threads, split_options
+from regprior.api.infer import DEFAULT_TOP
 from regprior.api.inputs import load_problem
+from regprior.api.options import checked_threads, split_options
 from regprior.engine.forecast import forecast, free_bytes
 from regprior.methods.table import DEFAULT_METHOD, make_method
 

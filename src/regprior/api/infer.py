@@ -1,10 +1,7 @@
 """Inferring a network: from the user's inputs to a Result and a run folder."""
 
-import platform
 import shutil
 from dataclasses import asdict, replace
-from importlib.metadata import version
-from inspect import signature
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,14 +11,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from regprior.api.inputs import load_problem
-from regprior.data.arrays import Array
+from regprior.api.options import checked_threads, package_versions, split_options
 from regprior.data.problem import Problem
 from regprior.data.result import Result
 from regprior.data.scores import Scores
 from regprior.engine.cluster import connected
 from regprior.engine.forecast import require_memory
-from regprior.engine.pool import default_threads
-from regprior.engine.ranking import ranked_edges
+from regprior.engine.ranking import ranked_edges, reaching_precision
 from regprior.engine.run import run_method
 from regprior.errors import InputError
 from regprior.evaluate.fdr import false_discovery_rates, null_method, shuffled
@@ -98,7 +94,7 @@ def infer(
         scores = run(problem, chosen, "fitting")
         keep, columns = np.ones(scores.values.shape, bool), {}
         if min_precision is not None:
-            keep &= _reaching_precision(scores, min_precision)
+            keep &= reaching_precision(scores, min_precision)
         if fdr is not None:
             with threadpool_limits(1):
                 held = null_method(problem, chosen)
@@ -140,27 +136,6 @@ def infer(
     return result
 
 
-def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keywords that describe inputs, and the rest."""
-    inputs = {key: value for key, value in options.items() if key in signature(load_problem).parameters}
-    return inputs, {key: value for key, value in options.items() if key not in inputs}
-
-
-def checked_threads(threads: int | None, seed: int) -> int:
-    """The thread count to use, once it and the seed are known to be valid."""
-    if seed < 0:
-        raise InputError(f"--seed is {seed}; give 0 or more.")
-    if threads is not None and threads < 1:
-        raise InputError(f"--threads is {threads}; give at least 1.")
-    return threads or default_threads()
-
-
-def package_versions() -> dict[str, str]:
-    """The software that can change a result."""
-    packages = ("regprior", "numpy", "scipy", "numba", "pandas")
-    return {"python": platform.python_version()} | {name: version(name) for name in packages}
-
-
 def _checkpoint_folder(folder: Path) -> Path:
     """Beside a new folder, which should appear only when whole; inside one that exists, as a mount may."""
     return (
@@ -176,17 +151,3 @@ def _edge_limit(top: int | str | None, cut: bool) -> int | None:
     if not str(top).isdecimal() or int(top) < 1:
         raise InputError(f"--top is {top!r}; give a whole number above 0, or 'all'.")
     return int(top)
-
-
-def _reaching_precision(scores: Scores, precision: float) -> Array:
-    """Marks the longest list of best edges whose mean probability is at least `precision`."""
-    if scores.probabilities is None:
-        raise InputError(
-            "The prior is too small, too dense or too little supported by the data to give probabilities, "
-            "so --min-precision has nothing to cut by. Leave it out, or use --fdr."
-        )
-    order = np.argsort(-scores.values, axis=None, kind="stable")
-    surplus = np.cumsum(scores.probabilities.ravel()[order] - np.float64(precision))
-    keep = np.zeros(scores.values.shape, bool)
-    keep.flat[order[: np.flatnonzero(surplus >= 0).max(initial=-1) + 1]] = True
-    return keep

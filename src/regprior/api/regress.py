@@ -25,13 +25,11 @@ from regprior.data.arrays import Array
 from regprior.data.names import locate
 from regprior.data.regression import Model, RegressionFit
 from regprior.errors import InputError, some
-from regprior.io.atomic import require_free, whole_file
+from regprior.io.atomic import require_free
 from regprior.io.model import MARKER, read_model, write_model
 from regprior.io.table import read_numeric_table
-from regprior.io.writing import write_table
 from regprior.report.page import REPORT
 from regprior.report.regression import regression_page
-from regprior.simulate.pathway import simulate_pathway
 
 logger = logging.getLogger(__name__)
 
@@ -119,34 +117,6 @@ def predict_regression(
     predictions = prediction_table(Posterior(model.summary, model.prior), frame.to_numpy(), level)
     predictions.insert(0, "sample", _sample_names(frame))
     return predictions
-
-
-def demo_regression(folder: Path | None = None, seed: int = 0, overwrite: bool = False) -> dict[str, float]:
-    """Test errors, as shares of the variance, averaged over twenty simulated studies of 15 samples.
-
-    `folder` receives the first study's table.tsv, pathway.tsv, new_samples.tsv and fitted model.
-    """
-    size, errors = 15, []
-    for number in range(20):
-        table, edges, response = simulate_pathway(size + 200, np.random.default_rng([seed, number]))
-        predictors, known = table.drop(columns=response), table[response].to_numpy()
-        train, test = np.split(predictors.to_numpy(), [size])
-        summary = summarise(train, known[:size])
-        recipe = make_recipe(predictors.columns, response, network=edges)
-        ours, ridge = (Posterior(summary, chosen.prior(summary)) for chosen in (recipe, Recipe("ridge")))
-        predictions = [ours.predict(test), ours.predict(test, ~uses_network(ours)), ridge.predict(test)]
-        errors.append(np.mean((predictions - known[size:]) ** 2, axis=1) / known[size:].var())
-        if folder is not None and number == 0:
-            new = predictors[size : size + 5].reset_index()
-            for name, frame in {
-                "table": table[:size].reset_index(),
-                "pathway": edges,
-                "new_samples": new,
-            }.items():
-                with whole_file(folder / f"{name}.tsv", overwrite) as staged:
-                    write_table(frame, staged)
-            fit_regression(table[:size], response, edges, output=folder / "model", overwrite=overwrite)
-    return dict(zip(("network", "no network", "ridge"), np.mean(errors, axis=0).tolist(), strict=True))
 
 
 def read_training(table: Any, response: str) -> tuple[pd.DataFrame, pd.Series]:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from regprior.api.infer import checked_threads, package_versions, split_options
 from regprior.api.inputs import load_problem
+from regprior.api.options import checked_threads, package_versions, split_options
 from regprior.data.arrays import Array
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores

@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from regprior.api.demo import demo_inference
-from regprior.api.regress import demo_regression
+from regprior.api.demo import demo_inference, demo_regression
 from regprior.errors import InputError
 
 

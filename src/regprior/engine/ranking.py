@@ -6,6 +6,7 @@ import pandas as pd
 from regprior.data.arrays import Array
 from regprior.data.problem import Problem
 from regprior.data.scores import Scores
+from regprior.errors import InputError
 
 
 def ranked_edges(
@@ -30,3 +31,17 @@ def ranked_edges(
         }
         | {name: matrix[pairs] for name, matrix in columns.items()}
     )
+
+
+def reaching_precision(scores: Scores, precision: float) -> Array:
+    """Marks the longest list of best edges whose mean probability is at least `precision`."""
+    if scores.probabilities is None:
+        raise InputError(
+            "The prior is too small, too dense or too little supported by the data to give probabilities, "
+            "so --min-precision has nothing to cut by. Leave it out, or use --fdr."
+        )
+    order = np.argsort(-scores.values, axis=None, kind="stable")
+    surplus = np.cumsum(scores.probabilities.ravel()[order] - np.float64(precision))
+    keep = np.zeros(scores.values.shape, bool)
+    keep.flat[order[: np.flatnonzero(surplus >= 0).max(initial=-1) + 1]] = True
+    return keep

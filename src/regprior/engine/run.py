@@ -23,17 +23,9 @@ from regprior.errors import RegpriorError
 from regprior.methods.base import Method
 
 
-def run_method(
-    problem: Problem,
-    method: Method,
-    seed: int = 0,
-    threads: int = 1,
-    client: Any = None,
-    checkpoints: Path | None = None,
-    label: str | None = None,
-) -> Scores:
-    """Score every regulator against `problem.targets`. The seed alone decides the result."""
-    (scores,) = run_variants([problem], method, seed, threads, client, checkpoints, label)
+def run_method(problem: Problem, method: Method, *settings: Any, **named: Any) -> Scores:
+    """Score every regulator against `problem.targets`, with the settings of `run_variants`."""
+    (scores,) = run_variants([problem], method, *settings, **named)
     return scores
 
 
@@ -46,7 +38,10 @@ def run_variants(
     checkpoints: Path | None = None,
     label: str | None = None,
 ) -> Generator[Scores]:
-    """Score problems that differ only in their priors and targets, with one fit where the method allows."""
+    """Score problems that differ only in their priors and targets, with one fit where the method allows.
+
+    The seed alone decides the result. Progress is shown under `label`, if there is one.
+    """
     for group in [problems] if method.priors_enter_last else [[problem] for problem in problems]:
         yield from _run(group, method, seed, threads, client, checkpoints, label)
 

@@ -123,3 +123,14 @@ def test_a_regulator_without_expression_is_found_through_its_targets():
     result = run(TRUTH[~TRUTH["target"].isin(wanted)], SIMULATION.expression.drop(columns="TF1"))
     new = result.edges[(result.edges["regulator"] == "TF1") & ~result.edges["target"].isin(known)]
     assert new.head(20)["target"].isin(wanted).mean() > 0.7
+
+
+def test_a_full_matrix_of_scores_helps_by_its_weights(unaided):
+    pairs = pd.MultiIndex.from_product(
+        [SIMULATION.regulators, SIMULATION.expression.columns], names=list(TRUTH)
+    )
+    pairs = pairs.to_frame(index=False)
+    weights = np.exp(1.5 * is_true(pairs) + np.random.default_rng(0).standard_normal(len(pairs)))
+    result = run(pairs.assign(weight=weights))
+    assert aupr(result) > aupr(unaided) + 0.1 and "probability" not in result.edges
+    assert aupr(run(pairs)) == pytest.approx(aupr(unaided), rel=0.05)

@@ -36,6 +36,11 @@ class ExpressionEvidence:
     directions: Array  # positive for activation, in multiples of the typical size
     shares: dict[str, float]  # what each kind of evidence adds to the best edges
 
+    @property
+    def usual_rate(self) -> float:
+        """The share of pairs that are edges if a gene has about one regulator."""
+        return 1 / (len(self.edges) + _UNSEEN_REGULATORS)
+
 
 def in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> Array:
     """Divide by powers of the row's and the column's mean size, and then by the mean size."""
@@ -49,6 +54,11 @@ def in_typical_sizes(matrix: Array, by_regulator: float, by_target: float) -> Ar
     return scaled / (np.abs(scaled).mean() * len(rows) / count)
 
 
+def _in_noise_sizes(matrix: Array) -> Array:
+    """The same scale for normal noise, from the median, so that many strong effects do not shrink it."""
+    return matrix * (0.85 / float(np.median(np.abs(matrix[matrix != 0])))) if matrix.any() else matrix
+
+
 def _statistics(
     problem: Problem, spectrum: Spectrum, fitted: Iterable[tuple[str, Array]]
 ) -> Iterator[tuple[str, Array]]:
@@ -58,12 +68,15 @@ def _statistics(
     cosines[np.flatnonzero(measured), problem.regulator_genes[measured]] = 0
     yield "co-expression", in_typical_sizes(cosines, 0.5, 1)
     for kind, matrix in fitted:
-        yield kind, in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
+        if kind == "time lag":
+            yield kind, _in_noise_sizes(matrix)
+        else:
+            yield kind, in_typical_sizes(matrix, 0, 0.5 if kind == "regression" else 0)
     for kind in PERTURBATION_KINDS:
         regulators, effects = perturbation_responses(problem, kind)
         if effects.any():
             matrix = np.zeros((len(problem.regulators), len(problem.genes)), np.float32)
-            matrix[regulators] = effects * 0.85 / np.median(np.abs(effects[effects != 0]))
+            matrix[regulators] = _in_noise_sizes(effects)
             yield kind, matrix
 
 
@@ -79,7 +92,7 @@ def weigh_expression(
         term[~statistic.any(axis=1)] = np.log1p(1 / 4)  # untested regulators count as typical
         terms[kind] = WEIGHTS[kind] * term
         if kind != "boosting":
-            directions += WEIGHTS[kind] * statistic
+            directions += statistic * terms[kind]  # about its cube, so that weak evidence adds little noise
     total = sum(terms.values(), np.zeros_like(directions))
     best = total >= np.quantile(total, 1 - 1 / max(len(total), 20))
     gains = {kind: max(float(term[best].mean() - term.mean()), 1e-12) for kind, term in terms.items()}
@@ -91,4 +104,4 @@ def weigh_expression(
     hubs = _HUB_WEIGHT * np.log(odds.mean(axis=1) * np.sqrt((odds**2).mean(axis=1)))[:, None]
     edges = total - _COMPETITION * rivals - (1 - _COMPETITION) * rivals.mean()
     shares = {kind: round(gain / sum(gains.values()), 3) for kind, gain in gains.items()}
-    return ExpressionEvidence(edges, hubs - np.median(hubs), in_typical_sizes(directions, 0, 0), shares)
+    return ExpressionEvidence(edges, hubs - np.median(hubs), _in_noise_sizes(np.cbrt(directions)), shares)

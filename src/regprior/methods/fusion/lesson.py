@@ -11,22 +11,19 @@ from regprior.data.arrays import Array
 from regprior.data.problem import Prior, Problem
 from regprior.methods.base import Spread
 from regprior.methods.fusion.chances import learn_chances
+from regprior.methods.fusion.coverage import coverage_of
 from regprior.methods.fusion.expression_evidence import ExpressionEvidence, in_typical_sizes
 from regprior.methods.fusion.features import held_out_views
 from regprior.methods.fusion.groups import near_duplicate_groups
+from regprior.methods.fusion.listing import weigh_listing
 from regprior.methods.fusion.neighbours import Kernel
-from regprior.methods.fusion.profiles import Spectrum, normal_scores
-from regprior.methods.fusion.support import Support, measure_support
+from regprior.methods.fusion.profiles import Spectrum
+from regprior.methods.fusion.support import measure_support
 
 _BELIEVED = 0.95
-_LEAST_FALSE = 0.05  # the share of false edges that even a prior in full accord with the data is granted
-_FEW_EDGES = 20
 _FEWEST_FOR_PROBABILITIES = 50
-_FEW_REGULATORS = 20
-_MOST_REGULATORS = 8  # of the average gene; a prior that lists more, as motif scans do, is partly false
 _CONTRADICTION = np.log(1 / 3)
 _OPPOSITE_SIGN = 3.0  # in typical sizes
-_UNSIGNED_EDGES = 20  # imagined, to shrink the trust in signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +35,10 @@ class Lesson:
     listing: Array  # what the prior's own word on the pair adds
     directions: Array  # positive where a gene resembles the targets that the prior calls activated
     calibration: tuple[float, float]  # slope and intercept of the log-odds for the other regulators
-    support: Support
+    credence: float
+    edges: int
     gives_probabilities: bool
     findings: dict[str, Any]
-
-    @property
-    def sway(self) -> float:
-        """How far the lesson replaces expression alone; a handful of edges can teach little."""
-        return self.support.credence * _enough(len(self.support.edges), _FEW_EDGES)
-
-
-def _enough(count: int, few: int) -> float:
-    """Rises from 0 to 1, and is a half at `few`."""
-    return count**2 / (count**2 + few**2)
-
-
-def _usual_rate(pairs: Array) -> float:
-    """The share of pairs that are edges if a gene has about one regulator in a long list."""
-    return 1 / (len(pairs) + 10)
 
 
 def learn_from(
@@ -67,102 +50,57 @@ def learn_from(
     random: np.random.Generator,
     spread: Spread,
 ) -> Lesson:
-    """Train on the genes and regulators that the prior covers; only there is absence evidence."""
-    regulators = np.unique(prior.weights.indices)
-    weights = prior.weights[regulators].toarray()
-    listed = weights > 0
-    # A prior on a few regulators is a list of their targets among all genes, as from a ChIP experiment.
-    covered = listed.any(axis=0) | (len(regulators) < _FEW_REGULATORS)
-    genes, known = np.flatnonzero(covered), listed[:, covered]
+    """Train on the genes and regulators that the prior covers."""
+    coverage = coverage_of(prior)
+    regulators, genes, listed, known = coverage.regulators, coverage.genes, coverage.listed, coverage.known
     traits = np.vstack([spectrum.traits.T, np.isin(np.arange(len(problem.genes)), problem.regulator_genes)])
     groups = near_duplicate_groups(spectrum, genes)
     alone, grouped = held_out_views(
         kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups, spread
     )
     chances = learn_chances(
-        alone, grouped, genes, known, evidence.hubs[regulators], _usual_rate(evidence.edges), random
+        alone, grouped, genes, known, evidence.hubs[regulators], evidence.usual_rate, random
     )
     neighbours = reduce(np.add, (each[:, genes] for each in alone.predictions))
     support = measure_support(alone.expression[:, genes], neighbours, known)
+    agreements = (coverage.signs * evidence.directions[regulators])[listed]
+    listing = weigh_listing(coverage, chances.trust, support, alone.rates, agreements)
 
-    true_rate = chances.trust.true_rate
-    false_rate = max(chances.trust.false_rate, _LEAST_FALSE * float(known.mean()))
-    claimed = known.sum(axis=0).mean() - false_rate * len(regulators)
-    plausible = _MOST_REGULATORS / max(float(claimed), _MOST_REGULATORS)
-    false_rates = np.minimum(false_rate + (1 - plausible) * alone.rates, true_rate)
-    log_odds = chances.log_odds + np.float32(np.log(plausible))
+    shrinkage, unseen = float(np.log(listing.plausible)), ~coverage.covered
+    log_odds = chances.log_odds + shrinkage
     # Only the product of a pair's chance and the true rate is tested by data; unlisted genes get no more.
-    log_odds[:, ~covered] = logit(true_rate * expit(log_odds[:, ~covered].astype(np.float64)))
-
-    strengths = normal_scores(weights[listed])
-    weight_slope = support.slope(strengths, expected=0.5)
-    signs = prior.signs[regulators].toarray()
-    agreements = (signs * evidence.directions[regulators])[listed]
-    votes = np.tanh(agreements)
-    sign_trust = float(votes.sum() / (np.abs(votes).sum() + _UNSIGNED_EDGES))
-    listing = np.log((1 - true_rate) / (1 - false_rates)) * covered
-    listing[listed] = (
-        np.log(true_rate / false_rates[listed] * (1 + sign_trust * votes)) + weight_slope * strengths
-    )
-
+    log_odds[:, unseen] = logit(chances.trust.true_rate * expit(log_odds[:, unseen].astype(np.float64)))
     usual = logit(expit(log_odds[:, genes]).mean(axis=1, keepdims=True).clip(1e-9, 1 - 1e-6))
-    # The data has lowered such an edge's odds well below the usual, and left it more likely false than true.
-    against = ((log_odds - usual < _CONTRADICTION) & (log_odds + listing < 0))[listed] & (
-        support.credence > 0.5
-    )
-    rows, columns = (axis[against | (agreements < -_OPPOSITE_SIGN)] for axis in np.nonzero(listed))
+    refuted = (log_odds - usual < _CONTRADICTION) & (log_odds + listing.log_ratios < 0)
+    against = (refuted[listed] & (support.credence > 0.5)) | (agreements < -_OPPOSITE_SIGN)
+    rows, columns = (axis[against] for axis in np.nonzero(listed))
+
     # A dense prior's false share is a guess, so it ranks edges but calibrates nothing.
-    measured = support.credence >= _BELIEVED and plausible == 1 and known.sum() >= _FEWEST_FOR_PROBABILITIES
-    findings = {
-        "name": prior.name,
-        "edges": int(listed.sum()),
-        "support": round(support.effect, 3),
-        "support_error": round(support.error, 3),
-        "credence": round(support.credence, 3),
-        "too_dense": plausible < 1,
-        "true_rate": round(true_rate, 3),
-        "false_rate": float(f"{false_rates[:, genes].mean():.3g}"),
-        "weight_slope": round(weight_slope, 3) if strengths.any() else None,
-        "sign_agreement": round((1 + sign_trust) / 2, 3) if agreements.any() else None,
-        "contributions": chances.contributions,
-        "contradicted": np.column_stack(
-            [problem.regulators[regulators[rows]], problem.genes[columns]]
-        ).tolist(),
-    }
-    slope, intercept = chances.calibration
-    profiles = spectrum.profiles(spectrum.values.mean())
-    directions = in_typical_sizes(signs.astype(np.float32) @ profiles @ profiles.T, 1, 0)
+    edges, too_dense = int(listed.sum()), coverage.thinned or listing.plausible < 1
+    profiles, (slope, intercept) = spectrum.profiles(spectrum.values.mean()), chances.calibration
     return Lesson(
-        regulators,
-        log_odds,
-        listing,
-        directions,
-        (slope, intercept + np.log(plausible)),
-        support,
-        measured,
-        findings,
+        regulators=regulators,
+        log_odds=log_odds,
+        listing=listing.log_ratios,
+        directions=in_typical_sizes(coverage.signs.astype(np.float32) @ profiles @ profiles.T, 1, 0),
+        calibration=(slope, intercept + shrinkage),
+        credence=support.credence,
+        edges=edges,
+        gives_probabilities=support.credence >= _BELIEVED
+        and edges >= _FEWEST_FOR_PROBABILITIES
+        and not too_dense,
+        findings={
+            "name": prior.name,
+            "edges": edges,
+            "support": round(support.effect, 3),
+            "support_error": round(support.error, 3),
+            "credence": round(support.credence, 3),
+            "too_dense": too_dense,
+            "true_rate": round(chances.trust.true_rate, 3),
+            "false_rate": listing.false_rate,
+            "weight_slope": listing.weight_slope,
+            "sign_agreement": listing.sign_agreement,
+            "contributions": chances.contributions,
+            "contradicted": np.c_[problem.regulators[regulators[rows]], problem.genes[columns]].tolist(),
+        },
     )
-
-
-def join_lessons(unaided: Array, lessons: list[Lesson]) -> Array:
-    """Every pair's log-odds. As the priors' credence falls to 0, this becomes `unaided`."""
-    others = unaided + np.float32(np.log(_usual_rate(unaided)))
-    if lessons:
-        best = max(lessons, key=lambda lesson: lesson.sway * len(lesson.regulators))
-        slope, intercept = map(float, best.calibration)
-        # The line is drawn through the covered regulators, so it needs a number of them.
-        others += (
-            best.sway
-            * _enough(len(best.regulators), _FEW_REGULATORS)
-            * (slope * unaided + intercept - others)
-        )
-    learned, listing = np.zeros_like(others), np.zeros_like(others)
-    mass, sway = np.zeros((2, len(others), 1), np.float32)
-    for lesson in lessons:
-        rows, belief = lesson.regulators, lesson.sway
-        # The lessons draw on the same expression data, so they are averaged; the listings add up.
-        learned[rows] += belief * lesson.log_odds
-        listing[rows] += np.maximum(lesson.support.credence * lesson.listing, belief * lesson.listing)
-        mass[rows] += belief
-        sway[rows] = np.maximum(sway[rows], belief)
-    return sway * learned / np.maximum(mass, 1e-30) + (1 - sway) * others + listing

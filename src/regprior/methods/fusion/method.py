@@ -5,24 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from regprior.data.arrays import Array
 from regprior.data.problem import Design, Problem
 from regprior.data.scores import Scores
 from regprior.methods.base import Cost, Method, Spread
 from regprior.methods.boost import Boost
-from regprior.methods.fusion.expression_evidence import ExpressionEvidence, weigh_expression
+from regprior.methods.fusion.expression_evidence import weigh_expression
 from regprior.methods.fusion.features import make_kernels
-from regprior.methods.fusion.lesson import Lesson, join_lessons, learn_from
+from regprior.methods.fusion.lesson import learn_from
 from regprior.methods.fusion.neighbours import MOST_LANDMARKS
 from regprior.methods.fusion.profiles import MOST_COMPONENTS, decompose
 from regprior.methods.fusion.ridge import Ridge
+from regprior.methods.fusion.verdict import final_scores
 from regprior.methods.trees import RankedProblem
 from regprior.prepare.design import regulator_expression
-from regprior.prepare.strength import prior_signs
 
-_CLEAR_SIGN = 1.0  # in typical sizes
 _FEWEST_PAIRS = 10
 _MOST_TREE_SAMPLES = 1000
 _MOST_TREE_CANDIDATES = 50
@@ -139,25 +137,4 @@ class Fusion(Method):
                 learn_from(prior, problem, spectrum, evidence, kernels, np.random.default_rng(seed), spread)
                 for prior in problem.priors
             ]
-            yield _scores(problem, evidence, lessons)
-
-
-def _scores(problem: Problem, evidence: ExpressionEvidence, lessons: list[Lesson]) -> Scores:
-    unaided = evidence.edges + evidence.hubs
-    log_odds = join_lessons(unaided, lessons)
-    measured = np.flatnonzero(problem.regulator_genes >= 0)
-    for matrix in (unaided, log_odds):
-        matrix[measured, problem.regulator_genes[measured]] = -np.inf
-    directions = evidence.directions.copy()
-    for lesson in lessons:
-        directions[lesson.regulators] += lesson.sway * lesson.directions
-    signs = (np.sign(directions) * (np.abs(directions) > _CLEAR_SIGN)).astype(np.int8)
-    stated = prior_signs(problem).astype(np.int8).toarray()
-    log_odds = log_odds[:, problem.targets]
-    return Scores(
-        values=np.logaddexp(0, log_odds),
-        signs=np.where(stated, stated, signs)[:, problem.targets],
-        strengths=np.exp(unaided[:, problem.targets]),
-        probabilities=expit(log_odds) if any(lesson.gives_probabilities for lesson in lessons) else None,
-        findings={"evidence": evidence.shares, "priors": [lesson.findings for lesson in lessons]},
-    )
+            yield final_scores(problem, evidence, lessons)

@@ -28,13 +28,13 @@ def learn_trust(features: Array, listed: Array, counts: Array, expected: Array) 
     from scipy.optimize import minimize  # slow to import, and runs without a prior never need it
 
     inputs = np.column_stack([features, np.ones(len(features))])
-    overall = np.average(listed, weights=counts)
+    overall = min(np.average(listed, weights=counts), _MOST_COMPLETE)
     spread = np.clip(np.sqrt(counts[listed].sum() / _EDGES_FOR_FREE_WEIGHTS), 0.1, 1)
     centre = np.concatenate([expected, _OTHER_MEANS])
     precision = np.concatenate([np.full(len(expected), spread), _OTHER_SPREADS]) ** -2.0
 
     def rates(point: Array) -> tuple[float, float]:
-        return overall + (_MOST_COMPLETE - overall).clip(0) * expit(point[-2]), overall * expit(point[-1])
+        return overall + (_MOST_COMPLETE - overall) * expit(point[-2]), overall * expit(point[-1])
 
     def chances(point: Array) -> tuple[Array, Array]:
         """Each pair's chance to be listed, and its derivatives."""

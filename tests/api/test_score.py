@@ -42,6 +42,31 @@ def test_names_that_never_meet_and_missing_scores_are_errors():
         regprior.score(truth, truth)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "target,TF,MI\nB,A,3\nC,A,2\nD,A,1\n",
+        ",x,y,MI\n0,A,B,3\n1,A,C,2\n2,A,D,1\n",
+        "TF,target,rank\nA,B,1\nA,C,2\nA,D,3\n",
+        "TF,target,p.value\nA,B,0\nA,C,0.1\nA,D,0.9\n",
+    ],
+)
+def test_other_tools_columns_are_read_by_their_meaning(tmp_path, text):
+    (tmp_path / "edges.csv").write_text(text)
+    assert regprior.score(tmp_path / "edges.csv", [("A", "B")], targets=list("BCD"))["aupr"] == 1
+
+
+def test_a_table_is_no_run():
+    with pytest.raises(regprior.InputError, match="DataFrame is no run"):
+        regprior.explain(pd.DataFrame(), "A")
+
+
+def test_a_reversed_ranking_is_refused():
+    ranking = pd.DataFrame({"x": list("BCDE"), "y": list("AAAB"), "z": [4, 3, 2, 1]})
+    with pytest.raises(regprior.InputError, match="reversed"):
+        regprior.score(ranking, [("A", "B"), ("A", "C"), ("B", "E")])
+
+
 def test_the_benchmarks_scorer_agrees(shared):
     folder = shared / "bench" / "tasks" / "dream4-1-noprior"
     task = {key: folder / str(value) for key, value in json.loads((folder / "task.json").read_text()).items()}

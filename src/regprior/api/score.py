@@ -30,6 +30,16 @@ def score(edges: Any, truth: Any, *, regulators: Any = None, targets: Any = None
     rows = pd.Index(listed or reference["regulator"].unique())
     columns = pd.Index(named.unique() if targets is None else read_names(targets))
 
+    outgoing, incoming = (
+        (locate(pd.Index(ranking[end].unique()), rows) >= 0).mean() for end in ("regulator", "target")
+    )
+    if outgoing < 0.5 and incoming > 0.8 and targets is None:
+        raise InputError(
+            f"The ranking seems to be reversed: its targets ({some(ranking['target'].unique())}) are the "
+            "judged regulators. Put the regulator first, or head its column 'regulator'. "
+            "If it is right as it is, list the genes to judge with --targets."
+        )
+
     def matrix(table: pd.DataFrame, values: Array, label: str) -> Array:
         ends = (pd.Categorical(table[end]) for end in ("regulator", "target"))
         row, column = (
@@ -38,8 +48,8 @@ def score(edges: Any, truth: Any, *, regulators: Any = None, targets: Any = None
         inside = (row >= 0) & (column >= 0)
         if not inside.any():
             raise InputError(
-                f"No edge of {label} is among the judged pairs: it has {some(table['regulator'].unique())} to "
-                f"{some(table['target'].unique())}, and they are {some(rows)} to {some(columns)}. "
+                f"No edge of {label} is among the judged pairs: it has {some(table['regulator'].unique())} "
+                f"to {some(table['target'].unique())}, and they are {some(rows)} to {some(columns)}. "
                 "Use the same gene names in all files."
             )
         filled = np.full((len(rows), len(columns)), -np.inf)

@@ -23,7 +23,7 @@ from regprior.io.text import file_kind, heading, read_head
 
 _LOSSES = ("knockout", "knockdown", "ko", "perturbation", "deletedgene")
 _KNOCKOUTS = (*FORMS[-1].regulators, *_LOSSES)
-_P_VALUES = (
+P_VALUES = (
     "padj",
     "padjust",
     "adjpval",
@@ -45,7 +45,7 @@ def read_effects(source: Any, regulators: Collection[str] = ()) -> pd.DataFrame:
     A gene that falls in the knockout is activated, so a fold change gives the opposite sign.
     """
     frame, label = _table(source)
-    p_values, changes = columns_named(frame, _P_VALUES), columns_named(frame, _CHANGES)
+    p_values, changes = columns_named(frame, P_VALUES), columns_named(frame, _CHANGES)
     ends = columns_named(frame, _KNOCKOUTS), columns_named(frame, FORMS[-1].targets)
     if not (p_values or changes):
         if all(ends) and heading(ends[0][0].name) in _LOSSES:  # no heading that the network reader knows
@@ -79,6 +79,6 @@ def _table(source: Any) -> tuple[pd.DataFrame, str]:
     if file_kind(path) == "parquet":
         return read_parquet(path), str(path)
     head = read_head(path)
-    known = {*_KNOCKOUTS, *FORMS[-1].targets, *_P_VALUES, *_CHANGES}  # one alone may be a gene's name
+    known = {*_KNOCKOUTS, *FORMS[-1].targets, *P_VALUES, *_CHANGES}  # one alone may be a gene's name
     top = find_header(head, lambda names: len(known & {*names}) > 1 or "pvalue" in names)
     return pd.DataFrame() if top is None else read_cells(path, head, top, True), str(path)

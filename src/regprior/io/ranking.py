@@ -9,12 +9,18 @@ from regprior.data.result import Result
 from regprior.errors import InputError
 from regprior.io.cells import as_numbers, as_path, as_text, columns_named, first_full_row, read_cells
 from regprior.io.edge_list import WEIGHTS, find_form
+from regprior.io.effects import P_VALUES
 from regprior.io.numbers import is_number
 from regprior.io.text import heading, read_head
 
+_LOWEST_FIRST = {"rank", *P_VALUES} - {"p"}  # which may be a probability
+
 
 def read_ranking(source: Any) -> pd.DataFrame:
-    """The columns regulator, target and score: by their headings, or else the first three."""
+    """The columns regulator, target and score: by their headings, or else the first three.
+
+    Ranks and p-values are negated, so that higher is always better.
+    """
     label, frame = "the ranking", source.edges if isinstance(source, Result) else source
     if not isinstance(frame, pd.DataFrame):
         path = as_path(source, label)
@@ -22,10 +28,13 @@ def read_ranking(source: Any) -> pd.DataFrame:
         head, label = read_head(path), str(path)
         top = first_full_row(head)
         frame = read_cells(path, head, top, not any(map(is_number, head.rows[top][2:3])))
-    columns = [column for _, column in frame.items()][:3]
-    form = find_form([heading(name) for name in frame.columns])
-    if form and columns_named(frame, WEIGHTS):
-        columns = [columns_named(frame, names)[0] for names in (form.regulators, form.targets, WEIGHTS)]
+    columns = [column for name, column in frame.items() if name != ""]  # not R's or pandas' row numbers
+    if form := find_form([heading(name) for name in frame.columns]):
+        ends = [columns_named(frame, names)[0] for names in (form.regulators, form.targets)]
+        others = [column for column in columns if all(column.name != end.name for end in ends)]
+        columns = ends + (columns_named(frame, WEIGHTS) or others)
     if len(columns) < 3 or not np.isfinite(scores := as_numbers(columns[2], label)).all():
         raise InputError(f"{label} lacks scores. Give a regulator, a target and a finite score on each line.")
+    if heading(columns[2].name) in _LOWEST_FIRST:
+        scores = -scores
     return pd.DataFrame({"regulator": as_text(columns[0]), "target": as_text(columns[1]), "score": scores})

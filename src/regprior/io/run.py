@@ -42,6 +42,8 @@ def write_run(
 
 def read_run(folder: str | PathLike[str], activities: bool = True) -> Result:
     """Read a run folder back. Without `activities`, which can be large, that table is left empty."""
+    if not isinstance(folder, str | PathLike):
+        raise InputError(f"This {type(folder).__name__} is no run. Give a Result or the folder of one.")
     folder = Path(folder)
     if not (folder / MARKER).is_file():
         raise InputError(f"{folder} holds no {MARKER}. Give the output folder of `regprior infer`.")

@@ -53,13 +53,30 @@ def test_counts_follow_the_definition_and_the_input_is_untouched(form, mean):
 
 
 def test_other_values_are_left_alone_unless_asked(frame):
-    for values in frame, frame.abs() * 1e4 + 0.5, (frame > 0).astype(int).assign(d=np.arange(10) % 2 + 1):
+    for values in frame, frame.abs() + 9.5, (frame > 0).astype(int).assign(d=np.arange(10) % 2 + 1):
         np.testing.assert_array_equal(load_problem(values)[0].expression, values)
     np.testing.assert_allclose(
         load_problem(frame.abs(), normalise="log")[0].expression, np.log1p(frame.abs()), rtol=1e-6
     )
     counts = (frame.abs() * 100).round()
     np.testing.assert_array_equal(load_problem(counts, normalise="none")[0].expression, counts)
+
+
+def test_unlogged_values_are_logged(frame):
+    panel = frame.abs() * 1e4 + 0.5
+    np.testing.assert_allclose(load_problem(panel)[0].expression, np.log1p(panel), rtol=1e-6)
+    shares = np.random.default_rng(0).dirichlet(np.ones(1200), 5)
+    estimated = shares * np.array([1, 2, 3, 4, 5])[:, None] * 1e5
+    problem, _ = load_problem(estimated, genes=[f"g{number}" for number in range(1200)])
+    np.testing.assert_allclose(problem.expression, np.log1p(shares * 3e5), rtol=1e-5)
+
+
+def test_a_reversed_prior_is_refused_unless_the_regulators_are_listed():
+    values, genes = np.random.default_rng(0).normal(size=(5, 50)), [f"g{number}" for number in range(50)]
+    prior = [(gene, genes[number % 3]) for number, gene in enumerate(genes[3:])]
+    with pytest.raises(InputError, match=r"reversed.*47 measured regulators.*3 targets"):
+        load_problem(values, genes=genes, prior=prior)
+    assert len(load_problem(values, genes=genes, prior=prior, regulators=genes[3:])[0].regulators) == 47
 
 
 def test_holes_are_filled_duplicates_averaged_and_the_unusable_listed(frame):
@@ -135,6 +152,9 @@ def test_an_id_map_joins_the_data_and_an_undirected_prior(frame):
         (None, {"targets": ["TP53"]}, "no names in common"),
         (None, {"prior": [("crp", "ENSG1")]}, "no names in common.*'ENSG1'.*'rpoD'.*--id-map"),
         (None, {"prior": [("a", "crp"), ("b", "crp")], "regulators": ["crp"]}, "reversed"),
+        (None, {"prior": [("a", "a"), ("b", "b")]}, "only edges from a gene to itself"),
+        (None, {"prior": [("AP1", "a")], "unmeasured_regulators": False}, "which this method needs"),
+        (None, {"regulators": 5}, "list of names cannot be read"),
         (lambda frame: frame.to_numpy(), {}, "genes="),
         (lambda _: "nowhere.tsv", {}, "does not exist"),
     ],

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,8 @@ _GROUPS = ("group", "operon", "set", "cluster", "module", "label")
 
 def read_names(source: Any) -> list[str]:
     """The distinct names in a file, a table's column or any collection, in their order."""
-    if isinstance(source, str | os.PathLike):
-        names, label = _listed(as_path(source, "")), str(source)
+    if isinstance(source, str) or not isinstance(source, Iterable):
+        names, label = _listed(as_path(source, "the list of names")), str(source)
     elif isinstance(source, pd.DataFrame):
         names, label = _name_column(source, "the table of names"), "the table of names"
     else:

@@ -16,6 +16,8 @@ from regprior.prepare.ledger import Ledger, counted
 from regprior.prepare.names import Speller
 
 MIN_OVERLAP = 0.1
+_REGULATOR_SHARE = 0.1  # of a genome, at most
+_FEW_REGULATORS = 20  # a pathway this small may have any shape
 _REMEDY = "Use the same kind of name in both, or translate with --id-map."
 
 
@@ -54,6 +56,7 @@ def align(
                 regulators.difference(candidates),
             )
         else:
+            _require_few_regulators(regulators, targets, data.genes, prior.source)
             candidates = candidates.union(regulators)
     # Unless it is listed, an unmeasured partner in an undirected network is no regulator.
     vouching = [
@@ -100,6 +103,17 @@ def _require_direction(edges: pd.DataFrame, listed: pd.Index, source: str) -> No
         )
 
 
+def _require_few_regulators(regulators: pd.Index, targets: pd.Index, genes: pd.Index, source: str) -> None:
+    """Without a list to tell the direction, refuse a prior in which many genes regulate a few."""
+    starts, ends = (int(names.isin(genes).sum()) for names in (regulators, targets))
+    if starts > max(2 * ends, _REGULATOR_SHARE * len(genes), _FEW_REGULATORS):
+        raise InputError(
+            f"{source} seems to be reversed: it has {starts:,} measured regulators ({some(regulators)}) for "
+            f"{counted(ends, 'target')} ({some(targets)}). Put the regulator first, or head its column "
+            "'regulator'. If it is right as it is, list the regulators with --regulators."
+        )
+
+
 def _choose_regulators(
     candidates: pd.Index,
     genes: pd.Index,
@@ -117,6 +131,11 @@ def _choose_regulators(
     reason = "no usable expression" + (" and no prior targets" if unmeasured and priors else "")
     ledger.drop("regulator", reason, absent.difference(kept))
     regulators = genes[genes.isin(candidates)].append(kept)
+    if regulators.empty and with_targets.any():
+        raise InputError(
+            f"{source} has no regulator with usable expression, which this method needs: they are "
+            f"{some(candidates)}, against {some(genes)}. {_REMEDY} Or use the default method."
+        )
     if regulators.empty:
         raise InputError(
             f"{source} has no names in common with the usable genes: its regulators are {some(candidates)}, "
@@ -145,6 +164,8 @@ def _align_prior(name: str, edges: pd.DataFrame, regulators: pd.Index, genes: pd
     """The edges between these regulators and genes, without self-edges."""
     rows, columns = regulators.get_indexer(edges["regulator"]), genes.get_indexer(edges["target"])
     usable = (rows >= 0) & (columns >= 0) & (genes.get_indexer(regulators)[rows] != columns)
+    if (edges["regulator"] == edges["target"]).all():
+        raise InputError(f"{source} has only edges from a gene to itself. Give edges between two genes.")
     if not usable.any():
         raise InputError(
             f"{source} has no edge from a usable regulator to another usable gene: its regulators are "

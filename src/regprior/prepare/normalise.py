@@ -1,4 +1,4 @@
-"""Recognising raw counts, and bringing them to a common depth and a log scale."""
+"""Recognising counts and other unlogged values, and bringing them to a common depth and a log scale."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,8 @@ from regprior.prepare.ledger import Ledger
 
 NORMALISATIONS = ("auto", "counts", "log", "none")
 _LARGEST_LEVEL = 2  # whole numbers up to this are calls or genotypes, not counts
-_LARGEST_LOG = 1000  # no log scale reaches this
+_LARGEST_LOG = 50  # no log scale reaches this
+_LARGEST_PANEL = 1000  # the total of so few genes may be biology, not depth
 _CHUNK = 1 << 20
 
 
@@ -40,12 +41,13 @@ def choose_normalisation(expression: Expression, asked: str, ledger: Ledger) -> 
         whole += int(np.count_nonzero((part > 0) & (part == np.rint(part))))
     if 2 * whole > positive:
         return "counts"
-    if highest > _LARGEST_LOG:
-        ledger.notes.append(
-            f"Values reach {highest:,.0f} but are not whole counts, so they were used as they are. "
-            "Pass --normalise log for TPM or intensities, or --normalise counts for estimated counts."
-        )
-    return "none"
+    if highest <= _LARGEST_LOG:
+        return "none"
+    ledger.notes.append(
+        f"Values reach {highest:,.0f}, so they were taken as unlogged. --normalise none keeps them."
+    )
+    # Equal depth is what estimated counts need, and it leaves TPM as it is.
+    return "counts" if len(expression.genes) > _LARGEST_PANEL else "log"
 
 
 def normalise_in_place(values: Matrix, how: str, ledger: Ledger) -> None:
@@ -67,9 +69,7 @@ def normalise_in_place(values: Matrix, how: str, ledger: Ledger) -> None:
                 data[chunk] *= scales[values.indices[chunk]]
         else:
             values *= scales[:, None]
-        ledger.notes.append(
-            f"Normalised raw counts to the median depth of {median:,.0f} and took log(1 + x)."
-        )
+        ledger.notes.append(f"Normalised to the median depth of {median:,.0f} and took log(1 + x).")
     else:
         ledger.notes.append("Took log(1 + x) of the values.")
     np.log1p(data, out=data)

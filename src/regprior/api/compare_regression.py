@@ -16,7 +16,7 @@ from regprior.bayes.posterior import Posterior
 from regprior.bayes.priors import Recipe, make_recipe
 from regprior.bayes.summary import summarise
 from regprior.data.arrays import Array
-from regprior.errors import InputError
+from regprior.errors import InputError, require_seed
 
 _LEAST_TRAINING = 4
 _PENALTIES = 15
@@ -40,8 +40,9 @@ def compare_regression(
     """
     predictors, outcome = read_training(table, response)
     inputs, known, name = predictors.to_numpy(), outcome.to_numpy(), str(outcome.name)
-    if fold_count < 2 or repeats < 1 or seed < 0:
-        raise InputError("Give at least 2 folds, at least 1 repeat and a seed of 0 or more.")
+    if fold_count < 2 or repeats < 1:
+        raise InputError("Give at least 2 folds and at least 1 repeat.")
+    require_seed(seed)
     if len(known) - np.ceil(len(known) / fold_count) < _LEAST_TRAINING:
         raise InputError(
             f"{len(known)} samples in {fold_count} folds leave fewer than {_LEAST_TRAINING} to train on. "

@@ -10,7 +10,7 @@ import pandas as pd
 
 from regprior.api.inputs import load_problem
 from regprior.data.evidence import Evidence
-from regprior.errors import InputError, some
+from regprior.errors import InputError, label_of, some
 from regprior.evidence.interactions import diffused
 from regprior.evidence.knockouts import imputed_effects, knockout_samples, measured_effects
 from regprior.evidence.time_series import lagged_effects
@@ -55,9 +55,9 @@ def interaction_evidence(
         raise InputError(f"--time is {time}; give a number above 0 and up to {_LONGEST_TIME}.")
     if per_regulator < 1:
         raise InputError(f"--per-regulator is {per_regulator}; give at least 1.")
-    _require_free(output, overwrite)
+    require_free(output, overwrite)
     ledger, listed = Ledger(), [] if regulators is None else read_names(regulators)
-    label = _label(interactions, "the interactions")
+    label = label_of(interactions, "the interactions")
     edges = _tidied(read_network(interactions, listed, listed).edges, id_map, label)
     ledger.notes.append(f"Read {counted(len(edges), 'interaction')}.")
     chosen = _among(edges, listed, id_map, label, ledger)
@@ -83,7 +83,7 @@ def time_series_evidence(
         **inputs: `samples` with series and times, `regulators`, and the other inputs of `regprior.check`.
     """
     _require_p(max_p)
-    _require_free(output, overwrite)
+    require_free(output, overwrite)
     problem, record = load_problem(expression, unmeasured_regulators=False, **inputs)
     return _finished(lagged_effects(problem, max_p), "time-series", record, output, overwrite)
 
@@ -116,10 +116,10 @@ def knockout_evidence(
     if effects is not None and inputs:
         raise InputError(f"A list of effects has no use for {some(inputs)}. Leave that out.")
     _require_p(max_p)
-    _require_free(output, overwrite)
+    require_free(output, overwrite)
     ledger, listed = Ledger(), [] if regulators is None else read_names(regulators)
     if effects is None:
-        label = _label(expression, "the expression data")
+        label = label_of(expression, "the expression data")
         try:
             problem, record = load_problem(expression, id_map=id_map, **inputs)
         except InputError as error:
@@ -130,7 +130,7 @@ def knockout_evidence(
         ledger, knockouts = Ledger(record["notes"], record["dropped"]), knockout_samples(problem)
         edges, tested = measured_effects(problem, knockouts, max_p), knockouts.index
     else:
-        label, record = _label(effects, "the list of effects"), {}
+        label, record = label_of(effects, "the list of effects"), {}
         edges = read_effects(effects, listed)
         ledger.notes.append(f"Read {counted(len(edges), 'effect')}.")
         if "p" in edges:
@@ -152,15 +152,6 @@ def knockout_evidence(
 def _require_p(max_p: float) -> None:
     if not 0 < max_p < 1:
         raise InputError(f"--max-p is {max_p}; give a number between 0 and 1.")
-
-
-def _require_free(output: Output, overwrite: bool) -> None:
-    if output is not None:
-        require_free(Path(output), overwrite)
-
-
-def _label(source: Any, otherwise: str) -> str:
-    return str(source) if isinstance(source, str | PathLike) else otherwise
 
 
 def _tidied(edges: pd.DataFrame, id_map: Any, label: str) -> pd.DataFrame:

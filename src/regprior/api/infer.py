@@ -77,8 +77,7 @@ def infer(
     if permutations < 1:
         raise InputError(f"--permutations is {permutations}; give at least 1.")
     folder = None if output is None else Path(output)
-    if folder:
-        require_free(folder, overwrite, MARKER)
+    require_free(folder, overwrite, MARKER)
     problem, record = load_problem(expression, unmeasured_regulators=chosen.estimates_activity, **inputs)
     if min_precision is not None and not (chosen.gives_probabilities and problem.priors):
         raise InputError("--min-precision needs --method fusion and a --prior. Without them, use --fdr.")

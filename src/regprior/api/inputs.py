@@ -8,7 +8,7 @@ import numpy as np
 
 from regprior.data.network import Network
 from regprior.data.problem import Problem
-from regprior.errors import InputError, some
+from regprior.errors import InputError, label_of, some
 from regprior.io.expression import labels_of, orient, read_expression_grid
 from regprior.io.names import read_id_map, read_names
 from regprior.io.network import read_network_and_form
@@ -101,12 +101,18 @@ def load_problem(
 
     named = _named_priors(sources, [network for network, _ in networks])
     chosen, priors = alignment.align(
-        listed, _label(regulators, "the regulator list"), named, data, speller, unmeasured_regulators, ledger
+        listed,
+        label_of(regulators, "the regulator list"),
+        named,
+        data,
+        speller,
+        unmeasured_regulators,
+        ledger,
     )
     columns = np.arange(len(data.genes))
     if wanted:
         columns = alignment.choose_targets(
-            speller.spell(wanted), data.genes, _label(targets, "the target list"), ledger
+            speller.spell(wanted), data.genes, label_of(targets, "the target list"), ledger
         )
     perturbed = speller.spell(annotations.perturbations["gene"])
     ledger.drop("perturbed gene", "no usable expression", perturbed.difference(data.genes))
@@ -148,10 +154,6 @@ def load_problem(
     }
 
 
-def _label(source: Any, otherwise: str) -> str:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
-
-
 def _prior_sources(prior: Any) -> dict[Any, Any]:
     """Each prior under its name if a dict gave one, or else under its position."""
     if isinstance(prior, dict):
@@ -171,7 +173,7 @@ def _named_priors(sources: dict[Any, Any], networks: list[Network]) -> list[alig
         name, copy = stem, 1
         while any(name == other.network.name for other in named):
             name = f"{stem}-{(copy := copy + 1)}"
-        label = _label(source, "the prior" if name == "prior" else f"the prior {name!r}")
+        label = label_of(source, "the prior" if name == "prior" else f"the prior {name!r}")
         named.append(alignment.NamedPrior(replace(network, name=name), label))
     return named
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from regprior.api.inputs import load_problem
 from regprior.engine.pool import default_threads
-from regprior.errors import InputError
+from regprior.errors import InputError, require_seed
 
 
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -18,8 +18,7 @@ def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, An
 
 def checked_threads(threads: int | None, seed: int) -> int:
     """The thread count to use, once it and the seed are known to be valid."""
-    if seed < 0:
-        raise InputError(f"--seed is {seed}; give 0 or more.")
+    require_seed(seed)
     if threads is not None and threads < 1:
         raise InputError(f"--threads is {threads}; give at least 1.")
     return threads or default_threads()

@@ -1,7 +1,6 @@
 """The regress job: fit a model on a table, save it, and predict from it."""
 
 import logging
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from regprior.bayes.tables import (
 from regprior.data.arrays import Array
 from regprior.data.names import locate
 from regprior.data.regression import Model, RegressionFit
-from regprior.errors import InputError, some
+from regprior.errors import InputError, label_of, require_seed, some
 from regprior.io.atomic import require_free
 from regprior.io.model import MARKER, read_model, write_model
 from regprior.io.table import read_numeric_table
@@ -33,6 +32,7 @@ from regprior.report.regression import regression_page
 
 logger = logging.getLogger(__name__)
 
+_TABLE = "The table"
 _LEAST_SAMPLES = 4  # fewer give a predictive distribution with no variance
 # Limits on the multiplications of one fit, up to which it is cross-validated in ten folds and in five.
 _TEN_FOLD_WORK, _FIVE_FOLD_WORK = 1e8, 4e9
@@ -52,10 +52,8 @@ def fit_regression(
 ) -> RegressionFit:
     """Predict the column `response` from all the others; with `output`, save the model in that folder."""
     require_level(level)
-    if seed < 0:
-        raise InputError(f"seed is {seed}; give 0 or more.")
-    if output is not None:
-        require_free(Path(output), overwrite, MARKER)
+    require_seed(seed)
+    require_free(output, overwrite, MARKER)
     predictors, outcome = read_training(table, response)
     inputs, known, name = predictors.to_numpy(), outcome.to_numpy(), str(outcome.name)
     recipe = make_recipe(predictors.columns, name, prior, network, id_map=id_map)
@@ -110,7 +108,7 @@ def predict_regression(
     positions[pd.Index(positions).duplicated(keep=False) & ~model.predictors.isin(frame.columns)] = -1
     if (positions < 0).any():
         raise InputError(
-            f"{_label(table)} lacks the model's columns {some(model.predictors[positions < 0])}. "
+            f"{label_of(table, _TABLE)} lacks the columns {some(model.predictors[positions < 0])}. "
             "Give every column that the model was fitted on, with samples in rows."
         )
     frame = _complete(frame.iloc[:, positions], table)
@@ -121,7 +119,7 @@ def predict_regression(
 
 def read_training(table: Any, response: str) -> tuple[pd.DataFrame, pd.Series]:
     """The predictors and the response, complete and with something to learn."""
-    frame, label = read_numeric_table(table), _label(table)
+    frame, label = read_numeric_table(table), label_of(table, _TABLE)
     position = locate(pd.Index([response]), frame.columns)[0]
     if position < 0:
         if response == frame.index.name:
@@ -183,8 +181,8 @@ def _complete(frame: pd.DataFrame, table: Any) -> pd.DataFrame:
     rows, columns = np.nonzero(~np.isfinite(frame.to_numpy()))
     if len(rows):
         raise InputError(
-            f"{_label(table)} has {len(rows):,} missing or infinite values, the first in the column "
-            f"{frame.columns[columns[0]]!r} of sample {_sample_names(frame)[rows[0]]}. "
+            f"{label_of(table, _TABLE)} has {len(rows):,} missing or infinite values, the first in "
+            f"the column {frame.columns[columns[0]]!r} of sample {_sample_names(frame)[rows[0]]}. "
             "Fill them in, or remove those samples or columns."
         )
     return frame
@@ -192,7 +190,3 @@ def _complete(frame: pd.DataFrame, table: Any) -> pd.DataFrame:
 
 def _sample_names(frame: pd.DataFrame) -> pd.Index:
     return frame.index + 1 if isinstance(frame.index, pd.RangeIndex) else frame.index
-
-
-def _label(table: Any) -> str:
-    return str(table) if isinstance(table, str | os.PathLike) else "The table"

@@ -75,8 +75,7 @@ def validate(
         )
     if folds < 2:
         raise InputError(f"--folds is {folds}; give at least 2.")
-    if output is not None:
-        require_free(Path(output), overwrite, MARKER)
+    require_free(output, overwrite, MARKER)
     unmeasured = any(each.estimates_activity for each in methods)
     problem, record = load_problem(expression, prior=prior, unmeasured_regulators=unmeasured, **inputs)
     if not problem.priors:

@@ -73,8 +73,7 @@ def _predict(arguments: Namespace) -> None:
 def _compare(arguments: Namespace) -> None:
     from regprior.api.compare_regression import compare_regression  # only this action needs scikit-learn
 
-    if arguments.output:
-        require_free(arguments.output, arguments.overwrite)
+    require_free(arguments.output, arguments.overwrite)
     names = ("table", "response", "network", "prior", "id_map", "repeats", "seed")
     table = compare_regression(
         fold_count=arguments.folds, **{name: getattr(arguments, name) for name in names}

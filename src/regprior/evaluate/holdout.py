@@ -13,7 +13,7 @@ from regprior.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """The judged pairs are these regulators times these genes. Edges of the `by_regulator` side are hidden."""
+    """These regulators times these genes are judged. The genes lose their edges, or else the regulators."""
 
     regulators: Array
     genes: Array
@@ -32,8 +32,8 @@ def make_folds(
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < count:
         raise InputError(
-            f"The prior gives {len(sizes)} {'regulators' if by_regulator else 'genes or groups'} to hold out, "
-            f"too few for {count} folds. Give a larger prior, fewer --folds or another --hold-out."
+            f"The prior gives {len(sizes)} {'regulators' if by_regulator else 'genes or groups'} to hold "
+            f"out, too few for {count} folds. Give a larger prior, fewer --folds or another --hold-out."
         )
     places, loads = np.empty(len(sizes), int), np.zeros(count)
     for group in random.permutation(len(sizes)):

@@ -1,22 +1,25 @@
 """Outputs that appear whole or not at all, and never replace anything unasked."""
 
+import errno
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
 from regprior.errors import InputError, RegpriorError
 
 SCRATCH = ".regprior-"  # starts the name of anything unfinished
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def require_free(path: Path, overwrite: bool, marker: str | None = None) -> None:
+def require_free(output: str | PathLike[str] | None, overwrite: bool, marker: str | None = None) -> None:
     """Refuse an output path that is taken.
 
     A folder output names its `marker` file: only a folder that holds it is ours to replace.
     """
-    if not path.exists():
+    if output is None or not (path := Path(output)).exists():
         return
     if path.is_dir() != (marker is not None):
         kind = "folder" if path.is_dir() else "file"
@@ -37,9 +40,9 @@ def _staging(path: Path, parent: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=parent, prefix=SCRATCH) as scratch:
             yield Path(scratch) / path.name
     except OSError as error:
+        remedy = "Free some space" if error.errno in _FULL else "Choose another output path"
         raise RegpriorError(
-            f"{path} could not be written: {error.strerror or error}. "
-            "Free some space or choose another output path, then run the same command."
+            f"{path} could not be written: {error.strerror or error}. {remedy}, then run the command again."
         ) from error
 
 

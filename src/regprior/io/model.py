@@ -12,6 +12,7 @@ import pandas as pd
 from regprior.data.regression import Component, Model, RegressionFit, RegressionPrior, Summary
 from regprior.errors import InputError
 from regprior.io.atomic import whole_folder
+from regprior.io.record import write_record
 from regprior.io.writing import write_table
 
 MARKER = "model.json"
@@ -37,7 +38,6 @@ def write_model(
     findings = {item.name: getattr(fit, item.name) for item in fields(fit) if item.name != "model"}
     tables = {name: value for name, value in findings.items() if isinstance(value, pd.DataFrame)}
     record = {
-        "format_version": FORMAT_VERSION,
         "regprior": version("regprior"),
         "response": fit.model.response,
         "samples": summary.count,
@@ -51,9 +51,7 @@ def write_model(
         np.savez(staged / _ARRAYS, **arrays)  # type: ignore[arg-type]
         for name, table in tables.items():
             write_table(table, staged / f"{name}.tsv")
-        text = json.dumps(record, indent=1, ensure_ascii=False)
-        for name, content in {**(extra_files or {}), MARKER: text + "\n"}.items():
-            (staged / name).write_text(content, encoding="utf-8")
+        write_record(record, staged / MARKER, FORMAT_VERSION, extra_files)
 
 
 def read_model(folder: Path | str) -> Model:

@@ -14,12 +14,13 @@ from regprior.io.numbers import is_number
 from regprior.io.text import heading, read_head
 
 _LOWEST_FIRST = {"rank", *P_VALUES} - {"p"}  # which may be a probability
+_SIGNED = {"weight", "mor"}  # negative for repression, as in decoupler's networks
 
 
 def read_ranking(source: Any) -> pd.DataFrame:
     """The columns regulator, target and score: by their headings, or else the first three.
 
-    Ranks and p-values are negated, so that higher is always better.
+    Ranks and p-values are negated and weights lose their sign, so that higher is always better.
     """
     label, frame = "the ranking", source.edges if isinstance(source, Result) else source
     if not isinstance(frame, pd.DataFrame):
@@ -37,4 +38,6 @@ def read_ranking(source: Any) -> pd.DataFrame:
         raise InputError(f"{label} lacks scores. Give a regulator, a target and a finite score on each line.")
     if heading(columns[2].name) in _LOWEST_FIRST:
         scores = -scores
+    elif heading(columns[2].name) in _SIGNED:
+        scores = np.abs(scores)
     return pd.DataFrame({"regulator": as_text(columns[0]), "target": as_text(columns[1]), "score": scores})

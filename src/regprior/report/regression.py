@@ -83,6 +83,8 @@ def _network_finding(fit: RegressionFit) -> Finding:
         f"Without the network, the {fit.checked} error is {fit.error_without_network:.2f}.",
     )
     gained, lost = after * (1 - before), before * (1 - after)
+    if fit.error >= 1:
+        return Finding("Even with the network, the model predicts no better than the mean.", details, "bad")
     if gained > _CLEAR_FACTOR * lost and fit.error < (fit.error_without_network or 0):
         return Finding("The network helped.", details, "good")
     if lost > _CLEAR_FACTOR * gained:

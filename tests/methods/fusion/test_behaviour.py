@@ -134,3 +134,17 @@ def test_a_full_matrix_of_scores_helps_by_its_weights(unaided):
     result = run(pairs.assign(weight=weights))
     assert aupr(result) > aupr(unaided) + 0.1 and "probability" not in result.edges
     assert aupr(run(pairs)) == pytest.approx(aupr(unaided), rel=0.05)
+
+
+@pytest.mark.parametrize("edges", [10, 30, 60])
+def test_a_few_true_edges_do_no_harm(unaided, edges):
+    assert aupr(run(TRUTH.sample(edges, random_state=0))) > 0.97 * aupr(unaided)
+
+
+def test_regulons_that_differ_only_in_level_get_no_probabilities():
+    noise = np.random.default_rng(0).standard_normal(SIMULATION.expression.shape)
+    levels = TRUTH.groupby("target")["regulator"].first().str[2:].astype(int)
+    expression = (
+        SIMULATION.expression * 0 + noise + levels.reindex(SIMULATION.expression.columns, fill_value=0)
+    )
+    assert "probability" not in run(TRUTH, expression).edges

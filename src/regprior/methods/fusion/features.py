@@ -13,7 +13,7 @@ from regprior.methods.fusion.profiles import Spectrum, unit_rows
 EXPRESSION, KNOWN_TARGETS, DEGREE, TRAITS = "expression", "known targets", "regulator degree", "gene traits"
 
 # Whitening ceiling (in mean eigenvalues), components, sharpness, weight of the traits, ridge penalty.
-_KERNELS = ((2, 400, 3, 0.1, 0.3), (10, 400, 1.5, 0.1, 3), (10, 60, 6, 0.3, 5), (1, 20, 4, 0.3, 5))
+_KERNELS = ((2, 400, 3, 0, 0.3), (10, 400, 1.5, 0.1, 3), (10, 60, 6, 0.3, 5), (1, 20, 4, 0.3, 5))
 _USUAL_RATE = 0.05
 
 
@@ -35,6 +35,11 @@ class View:
     rates: Array  # the share of the other genes that the regulator is listed for
     expression: Array
     traits: Array  # one row for each trait of a gene
+
+    @property
+    def by_covariation(self) -> Array:
+        """The predictions that owe nothing to the genes' own levels, which even noise has."""
+        return self.predictions[0] + self.predictions[-1]
 
     def features(self, rows: Array | slice, columns: Array | slice) -> list[tuple[str, float, Array]]:
         """For the given pairs: each feature's kind, its weight before any learning, and its values."""

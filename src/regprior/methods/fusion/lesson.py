@@ -1,7 +1,6 @@
 """What one prior teaches about every pair, and how far to believe it."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from regprior.methods.fusion.profiles import Spectrum
 from regprior.methods.fusion.support import measure_support
 
 _BELIEVED = 0.95
-_FEWEST_FOR_PROBABILITIES = 50
+_FEWEST_FOR_PROBABILITIES = 100
 _CONTRADICTION = np.log(1 / 3)
 _OPPOSITE_SIGN = 3.0  # in typical sizes
 
@@ -41,6 +40,14 @@ class Lesson:
     findings: dict[str, Any]
 
 
+def _as_regulators(problem: Problem, prior: Prior) -> Array:
+    """Whether each gene is a regulator, and of how many: a much-studied gene has many regulators too."""
+    traits, measured = np.zeros((2, len(problem.genes)), np.float32), problem.regulator_genes >= 0
+    target_counts = np.bincount(prior.weights.indices, minlength=len(measured))[measured]
+    traits[:, problem.regulator_genes[measured]] = np.ones(len(target_counts)), np.log1p(target_counts)
+    return traits
+
+
 def learn_from(
     prior: Prior,
     problem: Problem,
@@ -53,7 +60,7 @@ def learn_from(
     """Train on the genes and regulators that the prior covers."""
     coverage = coverage_of(prior)
     regulators, genes, listed, known = coverage.regulators, coverage.genes, coverage.listed, coverage.known
-    traits = np.vstack([spectrum.traits.T, np.isin(np.arange(len(problem.genes)), problem.regulator_genes)])
+    traits = np.vstack([spectrum.traits.T, _as_regulators(problem, prior)])
     groups = near_duplicate_groups(spectrum, genes)
     alone, grouped = held_out_views(
         kernels, evidence.edges[regulators], traits, genes, known.astype(np.float32), groups, spread
@@ -61,8 +68,7 @@ def learn_from(
     chances = learn_chances(
         alone, grouped, genes, known, evidence.hubs[regulators], evidence.usual_rate, random
     )
-    neighbours = reduce(np.add, (each[:, genes] for each in alone.predictions))
-    support = measure_support(alone.expression[:, genes], neighbours, known)
+    support = measure_support(alone.expression[:, genes], alone.by_covariation[:, genes], known)
     agreements = (coverage.signs * evidence.directions[regulators])[listed]
     listing = weigh_listing(coverage, chances.trust, support, alone.rates, agreements)
 

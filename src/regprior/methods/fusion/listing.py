@@ -11,6 +11,7 @@ from regprior.methods.fusion.support import Support
 from regprior.methods.fusion.trust import Trust
 
 _LEAST_FALSE = 0.05  # the share of false edges that even a prior in full accord with the data is granted
+_UNCHECKED_FALSE, _WEAK_SUPPORT = 0.5, 0.3
 _MOST_REGULATORS = 8  # of the average gene; a prior that lists more, as motif scans do, is partly false
 _UNSIGNED_EDGES = 20  # imagined, to shrink the trust in signs
 
@@ -32,7 +33,11 @@ def weigh_listing(
     false_rate = max(trust.false_rate, _LEAST_FALSE * float(known.mean()))
     plausible = _MOST_REGULATORS / max(float(known.mean() - false_rate) * len(known), _MOST_REGULATORS)
     # The surplus is false in proportion to each regulator's list, so a long list earns nothing.
-    false_rates = np.minimum(false_rate + (1 - plausible) * rates, trust.true_rate)
+    # And where the data is weak, false edges that follow the hubs would go unseen.
+    unchecked = _UNCHECKED_FALSE * float(np.exp(-((support.effect / _WEAK_SUPPORT) ** 2)))
+    false_rates = np.maximum(false_rate + (1 - plausible) * rates, unchecked * rates).clip(
+        max=trust.true_rate
+    )
     strengths, votes = normal_scores(coverage.weights[listed]), np.tanh(agreements)
     weight_slope = support.slope(strengths, expected=0.5)
     sign_trust = float(votes.sum() / (np.abs(votes).sum() + _UNSIGNED_EDGES))

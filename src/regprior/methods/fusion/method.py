@@ -36,7 +36,7 @@ class State:
 
 def _stumps(problem: Problem) -> Boost:
     share = min(0.2, _MOST_TREE_CANDIDATES / len(problem.regulators))
-    return Boost(trees=300, learning_rate=0.05, depth=1, row_share=0.7, candidate_share=share)
+    return Boost(trees=150, learning_rate=0.1, depth=1, row_share=0.7, candidate_share=share)
 
 
 def _for_trees(problem: Problem) -> Problem:
@@ -80,7 +80,7 @@ class Fusion(Method):
             min(MOST_COMPONENTS, samples, genes),
         )
         flops = 1e10 if sparse.issparse(problem.expression) else 5e10
-        seconds = values * (8 * width + 8 * regulators * values / samples / genes) / flops
+        seconds = values * (12 * width + 8 * regulators * values / samples / genes) / flops
         seconds += pairs * (regulators / 2e10 + 1e-7)
         memory = (
             50 * pairs

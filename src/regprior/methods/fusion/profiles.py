@@ -11,7 +11,7 @@ from regprior.methods.base import Spread
 from regprior.prepare.matrix import column_moments
 
 MOST_COMPONENTS = 800
-_ITERATIONS = 2
+_ITERATIONS = 3
 _STRIP = 64  # components at a time; a sparse product then stays in the processor's cache
 
 

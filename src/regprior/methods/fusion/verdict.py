@@ -11,13 +11,13 @@ from regprior.methods.fusion.expression_evidence import ExpressionEvidence
 from regprior.methods.fusion.lesson import Lesson
 from regprior.prepare.strength import prior_signs
 
-_FEW_EDGES = 20
+_FEW_EDGES = 60
 _CLEAR_SIGN = 1.0  # in typical sizes
 
 
 def _enough(count: int, few: int) -> float:
     """Rises from 0 to 1, and is a half at `few`."""
-    return count**2 / (count**2 + few**2)
+    return count**3 / (count**3 + few**3)
 
 
 def _sway(lesson: Lesson) -> float:

@@ -27,8 +27,9 @@ def fit_seconds(method, samples, features, edge_count):
 
 
 def _in_own_process(*case):
-    usage = measure(sys.executable, "-m", "benchmarks.speed.regression", *case)
-    return float(usage.output), usage.peak_megabytes
+    """The median of five."""
+    usages = [measure(sys.executable, "-m", "benchmarks.speed.regression", *case) for _ in range(5)]
+    return sorted((float(usage.output), usage.peak_megabytes) for usage in usages)[2]
 
 
 def run():

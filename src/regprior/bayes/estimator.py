@@ -159,6 +159,8 @@ class OptimalBayesianRegressor(RegressorMixin, BaseEstimator):
             values = array if (array := X.to_numpy()).dtype.kind == "f" else X
             if isinstance(y, str):
                 return check_array(values, dtype=np.float64, input_name="X")
-            return check_X_y(values, y, dtype=np.float64, **options)
+            return check_X_y(
+                values, y.to_numpy() if isinstance(y, pd.Series) else y, dtype=np.float64, **options
+            )
         except ValueError as error:
             raise InputError(str(error)) from None

@@ -1,15 +1,22 @@
 """Sufficient statistics that can be merged, so that fitting in batches equals fitting once."""
 
+from functools import reduce
+
 import numpy as np
 
 from regprior.data.arrays import Array
 from regprior.data.regression import Summary
 
+_BATCH_ROWS = 2048  # a batch this tall is factorised within the cache
 _ROUNDING = 1e-13  # centring a constant leaves at most this share of its value
 
 
 def summarise(predictors: Array, response: Array) -> Summary:
     """The summary of a sample, which may be empty."""
+    step = max(_BATCH_ROWS, 8 * predictors.shape[1])
+    if len(response) > step:
+        batches = (slice(start, start + step) for start in range(0, len(response), step))
+        return reduce(merge, (summarise(predictors[rows], response[rows]) for rows in batches))
     values = np.empty((len(response), predictors.shape[1] + 1))
     if not len(values):
         return Summary(0, np.zeros(values.shape[1]), values)

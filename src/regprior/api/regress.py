@@ -108,7 +108,7 @@ def predict_regression(
     positions[pd.Index(positions).duplicated(keep=False) & ~model.predictors.isin(frame.columns)] = -1
     if (positions < 0).any():
         raise InputError(
-            f"{label_of(table, _TABLE)} lacks the columns {some(model.predictors[positions < 0])}. "
+            f"{label_of(table, _TABLE)} lacks the model's columns {some(model.predictors[positions < 0])}. "
             "Give every column that the model was fitted on, with samples in rows."
         )
     frame = _complete(frame.iloc[:, positions], table)

@@ -75,3 +75,10 @@ def test_the_benchmarks_scorer_agrees(shared):
     assert ours == pytest.approx(
         runpy.run_path(str(shared / "bench" / "score.py"))["score"](folder, edges), abs=1e-4
     )
+
+
+@pytest.mark.parametrize(("rows", "message"), [("", "lacks scores"), ("A,B,1\nA,C,NA\n", "line 3.*no score")])
+def test_a_missing_score_is_placed(tmp_path, rows, message):
+    (tmp_path / "edges.csv").write_text(f"regulator,target,score\n{rows}")
+    with pytest.raises(regprior.InputError, match=message):
+        regprior.score(tmp_path / "edges.csv", [("A", "B")])

@@ -7,7 +7,15 @@ import pandas as pd
 
 from regprior.data.result import Result
 from regprior.errors import InputError
-from regprior.io.cells import as_numbers, as_path, as_text, columns_named, first_full_row, read_cells
+from regprior.io.cells import (
+    as_numbers,
+    as_path,
+    as_text,
+    columns_named,
+    first_full_row,
+    place_of,
+    read_cells,
+)
 from regprior.io.edge_list import WEIGHTS, find_form
 from regprior.io.effects import P_VALUES
 from regprior.io.numbers import is_number
@@ -34,8 +42,11 @@ def read_ranking(source: Any) -> pd.DataFrame:
         ends = [columns_named(frame, names)[0] for names in (form.regulators, form.targets)]
         others = [column for column in columns if all(column.name != end.name for end in ends)]
         columns = ends + (columns_named(frame, WEIGHTS) or others)
-    if len(columns) < 3 or not np.isfinite(scores := as_numbers(columns[2], label)).all():
-        raise InputError(f"{label} lacks scores. Give a regulator, a target and a finite score on each line.")
+    remedy = "Give a regulator, a target and a finite score on each line."
+    if len(columns) < 3 or frame.empty:
+        raise InputError(f"{label} lacks scores. {remedy}")
+    if not (finite := np.isfinite(scores := as_numbers(columns[2], label))).all():
+        raise InputError(f"{place_of(columns[2], int(finite.argmin()), label)} holds no score. {remedy}")
     if heading(columns[2].name) in _LOWEST_FIRST:
         scores = -scores
     elif heading(columns[2].name) in _SIGNED:

@@ -50,7 +50,7 @@ class Probe(Method):
         values = (np.abs(state.sum(axis=0))[:, None] * draws * (draws > 0.3)).astype(np.float32)
         return Scores(np.stack([values, 2 * values]), np.stack([np.sign(draws - 0.2)] * 2).astype(np.int8))
 
-    def combine(self, problem, fits, seed):
+    def combine(self, problem, fits):
         each = list(fits)
         return Scores(sum(fit.values.sum(axis=0) for fit in each), sum(fit.signs[1] for fit in each))
 

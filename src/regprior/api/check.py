@@ -25,7 +25,7 @@ def check(
             `min_gap` and `max_gap`.
     """
     inputs, parameters = split_options(options)
-    chosen, threads = make_method(method, **parameters), checked_threads(threads, 0)
+    chosen, threads = make_method(method, **parameters), checked_threads(threads)
     problem, record = load_problem(expression, unmeasured_regulators=chosen.estimates_activity, **inputs)
     estimate = forecast(problem, chosen, threads, DEFAULT_TOP)
     return record | {
@@ -34,6 +34,6 @@ def check(
             "threads": threads,
             "seconds": float(estimate.seconds),
             "bytes": float(estimate.bytes),
-            "fits": bool(estimate.bytes - estimate.held_bytes <= free_bytes()),
+            "fits": estimate.fits_in(free_bytes()),
         }
     }

@@ -57,10 +57,10 @@ def interaction_evidence(
         raise InputError(f"--per-regulator is {per_regulator}; give at least 1.")
     require_free(output, overwrite)
     ledger, listed = Ledger(), [] if regulators is None else read_names(regulators)
-    label = label_of(interactions, "the interactions")
-    edges = _tidied(read_network(interactions, listed, listed).edges, id_map, label)
+    label, mapping = label_of(interactions, "the interactions"), read_id_map(id_map)
+    edges = _tidied(read_network(interactions, listed, listed).edges, mapping, label)
     ledger.notes.append(f"Read {counted(len(edges), 'interaction')}.")
-    chosen = _among(edges, listed, id_map, label, ledger)
+    chosen = _among(edges, listed, mapping, label, ledger)
     weighted = diffused(edges, chosen, time, per_regulator)
     return _finished(weighted, "interactions", asdict(ledger), output, overwrite)
 
@@ -118,6 +118,7 @@ def knockout_evidence(
     _require_p(max_p)
     require_free(output, overwrite)
     ledger, listed = Ledger(), [] if regulators is None else read_names(regulators)
+    mapping = read_id_map(id_map)
     if effects is None:
         label = label_of(expression, "the expression data")
         try:
@@ -135,10 +136,10 @@ def knockout_evidence(
         ledger.notes.append(f"Read {counted(len(edges), 'effect')}.")
         if "p" in edges:
             edges = edges.assign(weight=p_weights(edges["p"].to_numpy(), max_p))
-        edges = _tidied(edges, id_map, label)
+        edges = _tidied(edges, mapping, label)
         edges, tested = edges[edges["weight"] > 0], pd.Index(edges["regulator"].unique())
     if listed and len(edges):
-        chosen = _among(edges, listed, id_map, label, ledger)
+        chosen = _among(edges, listed, mapping, label, ledger)
         imputed = imputed_effects(edges, chosen.difference(tested))
         ledger.notes.append(
             f"Imputed {counted(len(imputed), 'edge')} for "
@@ -154,10 +155,9 @@ def _require_p(max_p: float) -> None:
         raise InputError(f"--max-p is {max_p}; give a number between 0 and 1.")
 
 
-def _tidied(edges: pd.DataFrame, id_map: Any, label: str) -> pd.DataFrame:
+def _tidied(edges: pd.DataFrame, mapping: dict[str, str], label: str) -> pd.DataFrame:
     """The edges under their mapped names, without self-edges, and each pair once with its largest weight."""
-    if id_map is not None:
-        mapping = read_id_map(id_map)
+    if mapping:
         edges = edges.assign(**{end: translate(edges[end], mapping) for end in ("regulator", "target")})
     edges = edges[edges["regulator"] != edges["target"]]
     if edges.empty:
@@ -165,12 +165,14 @@ def _tidied(edges: pd.DataFrame, id_map: Any, label: str) -> pd.DataFrame:
     return edges.sort_values("weight", kind="stable").drop_duplicates(["regulator", "target"], keep="last")
 
 
-def _among(edges: pd.DataFrame, listed: list[str], id_map: Any, label: str, ledger: Ledger) -> pd.Index:
+def _among(
+    edges: pd.DataFrame, listed: list[str], mapping: dict[str, str], label: str, ledger: Ledger
+) -> pd.Index:
     """The listed regulators that these edges touch, in the edges' spelling. With none listed, all genes."""
     genes = pd.Index(pd.unique(np.concatenate([edges["regulator"], edges["target"]])))
     if not listed:
         return genes
-    names = Speller(genes, {} if id_map is None else read_id_map(id_map)).spell(listed)
+    names = Speller(genes, mapping).spell(listed)
     if not names.isin(genes).any():
         raise InputError(
             f"{label} gives no edge to or from a listed regulator: it names {some(genes)}, against "

@@ -19,7 +19,7 @@ from regprior.engine.cluster import connected
 from regprior.engine.forecast import require_memory
 from regprior.engine.ranking import ranked_edges, reaching_precision
 from regprior.engine.run import run_method
-from regprior.errors import InputError
+from regprior.errors import InputError, require_seed
 from regprior.evaluate.fdr import false_discovery_rates, null_method, shuffled
 from regprior.io.atomic import SCRATCH, require_free
 from regprior.io.run import MARKER, write_run
@@ -69,7 +69,8 @@ def infer(
     """
     inputs, parameters = split_options(options)
     chosen = make_method(method, **parameters)
-    threads = checked_threads(threads, seed)
+    require_seed(seed)
+    threads = checked_threads(threads)
     limit = _edge_limit(top, cut=min_precision is not None or fdr is not None)
     for name, share in (("--min-precision", min_precision), ("--fdr", fdr)):
         if share is not None and not 0 < share < 1:

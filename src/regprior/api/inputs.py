@@ -54,7 +54,7 @@ def load_problem(
     ledger = Ledger()
     listed = [] if regulators is None else read_names(regulators)
     wanted = [] if targets is None else read_names(targets)
-    mapping = {} if id_map is None else read_id_map(id_map)
+    mapping = read_id_map(id_map)
     table = None if samples is None else read_sample_table(samples)
     grid = read_expression_grid(expression, layer, genes)
     sources = _prior_sources(prior)
@@ -145,8 +145,8 @@ def load_problem(
                 "name": aligned.name,
                 "edges_read": len(network.edges),
                 "edges_used": int(aligned.weights.nnz),
-                "regulators": len(np.unique(aligned.weights.indices)),
-                "targets": int(np.count_nonzero(np.diff(aligned.weights.indptr))),
+                "regulators": len(aligned.regulators),
+                "targets": len(aligned.targets),
             }
             for aligned, (network, _) in zip(priors, networks, strict=True)
         ],

@@ -7,7 +7,7 @@ from typing import Any
 
 from regprior.api.inputs import load_problem
 from regprior.engine.pool import default_threads
-from regprior.errors import InputError, require_seed
+from regprior.errors import InputError
 
 
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -16,9 +16,8 @@ def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, An
     return inputs, {key: value for key, value in options.items() if key not in inputs}
 
 
-def checked_threads(threads: int | None, seed: int) -> int:
-    """The thread count to use, once it and the seed are known to be valid."""
-    require_seed(seed)
+def checked_threads(threads: int | None) -> int:
+    """The thread count to use, once it is known to be valid."""
     if threads is not None and threads < 1:
         raise InputError(f"--threads is {threads}; give at least 1.")
     return threads or default_threads()

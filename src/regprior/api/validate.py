@@ -21,7 +21,7 @@ from regprior.engine.cluster import connected
 from regprior.engine.forecast import require_memory
 from regprior.engine.pool import in_order
 from regprior.engine.run import run_variants
-from regprior.errors import InputError, some
+from regprior.errors import InputError, require_seed, some
 from regprior.evaluate.cross_validation import cross_validate
 from regprior.evaluate.holdout import make_folds
 from regprior.io.atomic import require_free
@@ -68,7 +68,8 @@ def validate(
     """
     inputs, parameters = split_options(options)
     methods = make_methods([method] if isinstance(method, str) else method, **parameters)
-    threads = checked_threads(threads, seed)
+    require_seed(seed)
+    threads = checked_threads(threads)
     if hold_out not in HOLD_OUTS or (groups is not None and hold_out != "groups"):
         raise InputError(
             f"--hold-out is {hold_out!r}. Choose among {some(HOLD_OUTS)}; --groups needs 'groups'."
@@ -118,9 +119,7 @@ def validate(
 def _given_groups(source: Any, genes: pd.Index, id_map: Any) -> Array:
     """A group number for each gene; one that is in no group stands alone."""
     labels = read_groups(source)
-    places = genes.get_indexer(
-        Speller(genes, {} if id_map is None else read_id_map(id_map)).spell(labels.index)
-    )
+    places = genes.get_indexer(Speller(genes, read_id_map(id_map)).spell(labels.index))
     if (places < 0).all():
         raise InputError(
             f"The groups name {some(labels.index)}, and the prior's targets are {some(genes)}. "

@@ -132,7 +132,7 @@ def make_recipe(
     columns = predictors.append(pd.Index([response or "the response"]))
     if columns.has_duplicates:
         raise InputError("The predictors and the response must each have a name of their own.")
-    speller = Speller(columns, {} if id_map is None else read_id_map(id_map))
+    speller = Speller(columns, read_id_map(id_map))
     columns = predictors if prior == "covariate" else columns
     if gaussian and isinstance(network, GaussianNetwork):
         covariance, mean = network.covariance, network.mean

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from regprior.api.demo import demo_inference, demo_regression
 from regprior.errors import InputError
+from regprior.report.page import REPORT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,9 +26,7 @@ def run(arguments: Namespace) -> None:
     _show(demo_inference(folder))
     print("Predicting an outcome from 15 samples. Test error over variance, lower is better:", flush=True)
     _show(demo_regression(folder))
-    print(
-        f"Open {folder / 'run' / 'report.html'}" if folder else "Add `-o DIR` to keep the files and reports."
-    )
+    print(f"Open {folder / 'run' / REPORT}" if folder else "Add `-o DIR` to keep the files and reports.")
 
 
 def _show(figures: dict[str, float]) -> None:

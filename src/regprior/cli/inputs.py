@@ -33,7 +33,7 @@ INPUT_OPTIONS: dict[str, dict[str, Any]] = {
     "normalise": {
         "choices": ("auto", "counts", "log", "none"),
         "default": "auto",
-        "help": "counts: to equal depth, then log; log: log only (default: counts if the values are counts)",
+        "help": "counts: to equal depth, then log; log: log only (default: chosen from the values)",
     },
     "min_cells": {
         "metavar": "N",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -16,6 +17,16 @@ class Prior:
     name: str
     weights: sparse.csc_array  # float32, above 0 exactly where an edge is listed
     signs: sparse.csc_array  # int8: 1 or -1 where the sign is known
+
+    @property
+    def regulators(self) -> Array:
+        """The rows that list an edge."""
+        return np.unique(self.weights.indices)
+
+    @property
+    def targets(self) -> Array:
+        """The columns that list an edge."""
+        return np.flatnonzero(np.diff(self.weights.indptr))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +43,11 @@ class Design:
 
     def __len__(self) -> int:
         return len(self.before)
+
+    @property
+    def time_pairs(self) -> tuple[Array, Array]:
+        """The earlier and the later sample of each row that is no steady state."""
+        return self.before[self.step > 0], self.after[self.step > 0]
 
 
 @dataclass(frozen=True, eq=False)

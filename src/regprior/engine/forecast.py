@@ -23,6 +23,9 @@ class Forecast:
     held_bytes: float
     seconds: float
 
+    def fits_in(self, free: float) -> bool:
+        return bool(self.bytes - self.held_bytes <= free)
+
 
 def forecast(problem: Problem, method: Method, threads: int, edges: int | None = 0) -> Forecast:
     """`edges` is how many the result keeps; None is all."""
@@ -52,7 +55,7 @@ def free_bytes() -> float:
 def require_memory(problem: Problem, method: Method, threads: int, edges: int | None = 0) -> None:
     """Refuse a job that cannot fit, before it has cost any time."""
     estimate, free = forecast(problem, method, threads, edges), free_bytes()
-    if estimate.bytes - estimate.held_bytes > free:
+    if not estimate.fits_in(free):
         raise InputError(
             f"{method.name} on {len(problem.sample_names):,} samples, {len(problem.regulators):,} regulators "
             f"and {len(problem.targets):,} targets needs about {estimate.bytes / 1e9:,.1f} GB, and "

@@ -94,7 +94,7 @@ def _run(
         if checkpoint:
             stack.callback(checkpoint.close)
         try:
-            combined = method.combine(problem, fits(stack.enter_context(closing(finished()))), seed)
+            combined = method.combine(problem, fits(stack.enter_context(closing(finished()))))
             yield from method.finish(problems, combined, seed, partial(in_order, threads))
         except MemoryError:
             raise RegpriorError(

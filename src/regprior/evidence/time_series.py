@@ -18,8 +18,7 @@ _TARGETS_AT_ONCE = 256
 
 def lagged_effects(problem: Problem, max_p: float) -> pd.DataFrame:
     """t-tests of the slope of each target at t + 1 on each regulator at t."""
-    paired = problem.design.step > 0
-    before, after = problem.design.before[paired], problem.design.after[paired]
+    before, after = problem.design.time_pairs
     if len(before) < _FEWEST_PAIRS:
         raise InputError(
             f"There are {len(before)} pairs of consecutive time points, and at least {_FEWEST_PAIRS} are "

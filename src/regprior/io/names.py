@@ -138,6 +138,8 @@ def read_groups(source: Any) -> pd.Series:
 
 def read_id_map(source: Any) -> dict[str, str]:
     """The name to use for each identifier. One that stands for several names is left out."""
+    if source is None:
+        return {}
     pairs = _read_pairs(source, "the id map", (), SYMBOLS)
     pairs = pairs[~pairs["right"].isin(["NA", "---"]) & ~pairs["right"].str.contains("///")]
     return dict(pairs.drop_duplicates("left", keep=False).itertuples(index=False))

@@ -83,7 +83,7 @@ class Method(ABC):
         A method with its own `finish` may stack several kinds of score along a first axis.
         """
 
-    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+    def combine(self, problem: Problem, fits: Iterator[Scores]) -> Scores:
         """Turn each resample's scores for `fitted_genes` into one set."""
         return next(fits)
 

@@ -70,7 +70,7 @@ class Boost(TreeMethod):
         trust = trees / (trees + 2 * STOPPING_WINDOW)
         return trust * gains / gains.sum() if gains.any() else gains
 
-    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+    def combine(self, problem: Problem, fits: Iterator[Scores]) -> Scores:
         """Strengths carry only the square root of a target's trust, which is the sum of its scores.
 
         The whole lifts a real target's idle regulators above shuffled ones; none leaves next to no edges.

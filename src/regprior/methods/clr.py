@@ -27,7 +27,7 @@ class Clr(LinearMethod):
         layers = np.stack([np.maximum(related, 0), _strengths(state, values, related)])
         return layers, np.sign(state.grams[0].covariances(values))
 
-    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+    def combine(self, problem: Problem, fits: Iterator[Scores]) -> Scores:
         strengths = np.zeros((len(problem.regulators), len(problem.targets)), np.float32)
 
         def first_layers() -> Iterator[Scores]:
@@ -35,7 +35,7 @@ class Clr(LinearMethod):
                 strengths[:] += fit.values[1] / max(self.bootstraps, 1)
                 yield Scores(fit.values[0], fit.signs[0])
 
-        return replace(super().combine(problem, first_layers(), seed), strengths=strengths)
+        return replace(super().combine(problem, first_layers()), strengths=strengths)
 
 
 def _strengths(state: Resample, values: Matrix, related: Array) -> Array:

@@ -42,6 +42,12 @@ class Gram:
             products += dense(part.T @ part)
         return cls(predictors, copies, copies @ predictors, products)
 
+    def correlations(self) -> tuple[Array, Array]:
+        """The predictors' correlations, and what scales each to variance 1."""
+        count = self.copies.sum()
+        scales = inverse_deviations(self.sums, self.products.diagonal(), count)
+        return (self.products / count - outer(self.sums / count)) * outer(scales), scales
+
     def against(self, responses: Matrix) -> tuple[Array, Array, Array]:
         """Each response's sum, its sum of squares, and its sums of products with the predictors."""
         weighted = _weighted(responses, self.copies)

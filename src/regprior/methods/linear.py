@@ -13,7 +13,7 @@ from regprior.data.problem import Problem
 from regprior.data.scores import Scores
 from regprior.errors import InputError
 from regprior.methods.base import Cost, Method, parameter
-from regprior.methods.gram import Gram, inverse_deviations
+from regprior.methods.gram import Gram
 from regprior.methods.information import Bins, Relatedness
 from regprior.methods.ranks import combine_ranks
 from regprior.prepare.design import responses
@@ -119,16 +119,14 @@ class LinearMethod(Method):
         The scores may be a stack of layers.
         """
 
-    def combine(self, problem: Problem, fits: Iterator[Scores], seed: int) -> Scores:
+    def combine(self, problem: Problem, fits: Iterator[Scores]) -> Scores:
         scores = combine_ranks(fits) if self.bootstraps else next(fits)
         return replace(scores, findings={"activities_used": int(by_activity(problem, self.activity).sum())})
 
 
 def _merge_copies(gram: Gram) -> tuple[Array, Array, Array]:
     """The distinct predictors, which of them each regulator equals, and with which sign."""
-    count = len(gram.copies)
-    scales = inverse_deviations(gram.sums, gram.products.diagonal(), count)
-    correlations = (gram.products - np.outer(gram.sums, gram.sums / count)) * np.outer(scales, scales / count)
+    correlations, _ = gram.correlations()
     np.fill_diagonal(correlations, 1)
     first = (np.abs(correlations) > _IDENTICAL).argmax(axis=1)
     distinct, predictor_of = np.unique(first, return_inverse=True)

@@ -4,11 +4,11 @@ from math import exp
 from typing import Any
 
 from regprior.data.result import Result
+from regprior.methods.fusion.lesson import BELIEVED
 from regprior.prepare.ledger import counted
 from regprior.report.cuts import cut_rule, suggested_cut
 from regprior.report.page import Finding
 
-_SURE = 0.95  # the credence from which a verdict is stated without doubt
 _WEAK_SUPPORT = 0.5
 _PLAIN_KINDS = {
     "known targets": "likeness to other targets",
@@ -25,7 +25,7 @@ def contributions(prior: dict[str, Any]) -> dict[str, float]:
 
 def set_aside(prior: dict[str, Any]) -> bool:
     """Whether the data found the prior no better than a random one."""
-    return prior["credence"] <= 1 - _SURE
+    return prior["credence"] <= 1 - BELIEVED
 
 
 def network_findings(result: Result) -> list[Finding]:
@@ -50,7 +50,7 @@ def network_findings(result: Result) -> list[Finding]:
 
 
 def _without_probabilities(priors: list[dict[str, Any]]) -> Finding:
-    if supported := [prior for prior in priors if prior["credence"] >= _SURE]:
+    if supported := [prior for prior in priors if prior["credence"] >= BELIEVED]:
         reason = (
             "It lists more regulators per gene than is plausible, and the false share cannot be measured."
             if supported[0]["too_dense"]
@@ -74,7 +74,7 @@ def _support(prior: dict[str, Any]) -> Finding:
     if set_aside(prior):
         details = details if against else details[:1]  # a count of 0 would read as praise
         return Finding(f"The data does not support the prior {name}, so it was set aside.", details, "bad")
-    if credence < _SURE:
+    if credence < BELIEVED:
         details.append(f"The probability that it is better than random is {credence:.2f}.")
         return Finding(f"The data cannot tell whether the prior {name} is useful.", details, "unsure")
     details += [

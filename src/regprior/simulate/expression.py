@@ -12,10 +12,10 @@ from scipy import optimize, sparse
 
 from regprior.data.arrays import Array
 from regprior.errors import InputError
+from regprior.prepare.matrix import blocks_of
 from regprior.simulate.network import gene_names, random_network
 
 _HIDDEN_ACTIVITY = 0.7  # the spread of the activity that a transcript does not show
-_BLOCK_CELLS = 1 << 23
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +86,9 @@ def simulate_counts(
 
     trial = rates(100)
     scale = optimize.brentq(lambda scale: -np.expm1(-scale * trial).mean() - density, 0, 1e6)
-    step = max(1, _BLOCK_CELLS // genes)
     blocks = [
-        sparse.csr_array(random.poisson(scale * rates(min(step, cells - start))), dtype=np.float32)
-        for start in range(0, cells, step)
+        sparse.csr_array(random.poisson(scale * rates(block.stop - block.start)), dtype=np.float32)
+        for block in blocks_of(cells, genes)
     ]
     counts = AnnData(
         sparse.vstack(blocks, format="csr"),

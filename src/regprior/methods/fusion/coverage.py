@@ -35,7 +35,7 @@ class Coverage:
 
 def coverage_of(prior: Prior) -> Coverage:
     """A prior that weighs most pairs, as a full score matrix does, is thinned to its heaviest edges."""
-    regulators = np.unique(prior.weights.indices)
+    regulators = prior.regulators
     weights = prior.weights[regulators].toarray()
     # A prior on a few regulators is a list of their targets among all genes, as from a ChIP experiment.
     covered = weights.any(axis=0) | (len(regulators) < FEW_REGULATORS)

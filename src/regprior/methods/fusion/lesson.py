@@ -19,7 +19,7 @@ from regprior.methods.fusion.neighbours import Kernel
 from regprior.methods.fusion.profiles import Spectrum
 from regprior.methods.fusion.support import measure_support
 
-_BELIEVED = 0.95
+BELIEVED = 0.95  # the credence from which a prior counts as supported
 _FEWEST_FOR_PROBABILITIES = 100
 _CONTRADICTION = np.log(1 / 3)
 _OPPOSITE_SIGN = 3.0  # in typical sizes
@@ -92,7 +92,7 @@ def learn_from(
         calibration=(slope, intercept + shrinkage),
         credence=support.credence,
         edges=edges,
-        gives_probabilities=support.credence >= _BELIEVED
+        gives_probabilities=support.credence >= BELIEVED
         and edges >= _FEWEST_FOR_PROBABILITIES
         and not too_dense,
         findings={

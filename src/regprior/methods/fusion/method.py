@@ -46,14 +46,9 @@ def _for_trees(problem: Problem) -> Problem:
     return replace(problem, design=Design(rows, rows, np.zeros(len(rows))), priors=())
 
 
-def _time_pairs(problem: Problem) -> tuple[Array, Array]:
-    moving = problem.design.step > 0
-    return problem.design.before[moving], problem.design.after[moving]
-
-
 def _layers(problem: Problem) -> list[str]:
     """The evidence that is computed target by target. On mostly zero data, trees add time and no accuracy."""
-    lagged = ["time lag"] if len(_time_pairs(problem)[0]) >= _FEWEST_PAIRS else []
+    lagged = ["time lag"] if len(problem.design.time_pairs[0]) >= _FEWEST_PAIRS else []
     return ["regression", *lagged, *([] if sparse.issparse(problem.expression) else ["boosting"])]
 
 
@@ -92,10 +87,7 @@ class Fusion(Method):
             everything = replace(_for_trees(problem), targets=self.fitted_genes(problem))
             seconds += _stumps(problem).cost(everything).cpu_seconds
         for prior in problem.priors:
-            covered, known = (
-                len(np.unique(prior.weights.indices)),
-                int(np.count_nonzero(np.diff(prior.weights.indptr))),
-            )
+            covered, known = len(prior.regulators), len(prior.targets)
             landmarks = min(MOST_LANDMARKS, known)
             memory += 70 * covered * genes + 40 * landmarks * known
             seconds += 1 + 2e-7 * covered * genes + known * landmarks * (landmarks + covered) / 4e9
@@ -106,7 +98,7 @@ class Fusion(Method):
         return State(
             problem,
             Ridge.on(inputs, penalty=0.5),
-            Ridge.on(inputs[_time_pairs(problem)[0]], penalty=2) if "time lag" in layers else None,
+            Ridge.on(inputs[problem.design.time_pairs[0]], penalty=2) if "time lag" in layers else None,
             _stumps(problem).prepare(_for_trees(problem)) if "boosting" in layers else None,
         )
 
@@ -116,7 +108,7 @@ class Fusion(Method):
         own = problem.regulators.get_indexer(problem.genes[targets])
         layers = [state.present.statistics(values, own)]
         if state.lagged:
-            before, after = _time_pairs(problem)
+            before, after = problem.design.time_pairs
             layers.append(state.lagged.statistics(values[after], own, past=values[before]))
         if state.ranked:
             layers.append(np.sqrt(_stumps(problem).fit(state.ranked, targets, seeds).values))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from regprior.data.arrays import Array, Matrix
-from regprior.methods.gram import Gram, inverse_deviations, outer
+from regprior.methods.gram import Gram, inverse_deviations
 
 _TINY = 1e-6
 
@@ -24,8 +24,7 @@ class Ridge:
         count = predictors.shape[0]
         by_rows = predictors.tocsr() if sparse.issparse(predictors) else np.ascontiguousarray(predictors)
         gram = Gram.of(by_rows.astype(np.float64), np.ones(count))
-        scales = inverse_deviations(gram.sums, np.diagonal(gram.products), count)
-        correlations = (gram.products / count - outer(gram.sums / count)) * outer(scales)
+        correlations, scales = gram.correlations()
         return cls(gram, scales, linalg.inv(correlations + penalty * np.eye(len(scales))))
 
     def _correlations(self, responses: Matrix) -> tuple[Array, Array, Array]:
